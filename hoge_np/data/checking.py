@@ -1,11 +1,16 @@
-"""The one look at what was read: does it seem to be a misreading?"""
+"""The one look at what was read: does it seem to be a misreading?
+
+`load` calls the three checks in turn. The first two come before the edges are joined to any table of nodes, which
+would otherwise be blamed for ids that do not match.
+"""
 
 import re
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 
+from hoge_np.arrays import Array
 from hoge_np.data.reading import EdgeColumns, Edges, Reading, counted, plain, some
 from hoge_np.data.tables.cells import as_float, is_missing, is_number, names_in
 from hoge_np.data.tables.edges import WEIGHTS, word
@@ -19,12 +24,13 @@ UNKNOWN = {"unknown", "unk", "unlabelled", "unlabeled", "nolabel", "missing", "u
 RATED = re.compile(r"(item|movie|product|book|song|track|artist|business)_?(id)?")
 TIME = re.compile(r"t|time|time_?stamp|time_?step|date|day|year|wave")
 KIND = re.compile(r"(source|src|from|head|x|target|dst|to|tail|y)_?(node_)?(type|kind)")
-HANDFUL, ZEROS = 10, ("", "0", "0.0")
+HANDFUL, ZEROS, DENIALS = 10, ("", "0", "0.0"), ("0", "0.0", "false", "no")
 
 
-def check_edge_columns(edges: Edges, reading: Reading) -> None:
+def check_columns(edges: Edges, reading: Reading) -> None:
     """Stop if the ends of the edges seem to be other columns than those that were read."""
-    assert edges.columns is not None
+    if edges.columns is None:
+        return
     table, source, target, others, sure = edges.columns
     if not sure and (doubt := doubt_about_ends(edges.columns, set(edges.ids), reading)):
         raise HogeError(
@@ -45,7 +51,6 @@ def check_edge_columns(edges: Edges, reading: Reading) -> None:
         one_sided = table.columns[target][0].startswith("[") and not table.columns[source][0].startswith("[")
         if one_sided or 2 * sum(ids.issuperset(names_in(node)) for node in lists) > len(lists):
             raise HogeError(f"{table.origin}: the id {lists[0][:40]!r} is a list of other ids. {LISTS}")
-    warn_about_counts(edges, table, reading)
     warn_about_kinds(edges.columns, reading)
     if not sure:
         warn_about_ends(edges, edges.columns, reading)
@@ -69,7 +74,7 @@ def doubt_about_ends(columns: EdgeColumns, ids: set[str], reading: Reading) -> s
     ours, our_share = overlap(sources, targets)
     if neighbours and 4 * ours > len(targets):  # a time or a relation would share nothing with the other end
         return too_many
-    counter = list(table.columns[source]) in ([str(n + one) for n in range(rows)] for one in (0, 1))
+    counter = counts_rows(table.columns[source])
     first, second = likeliest_ends(columns, without_source=counter and len(others) > 0)
     example = flags_for_ends(table, first, second)
     shared, share = overlap(set(table.columns[first]), set(table.columns[second]))
@@ -91,8 +96,10 @@ def doubt_about_ends(columns: EdgeColumns, ids: set[str], reading: Reading) -> s
         return (
             f"there is no header. Name the ends, as in {example}. {LISTS} For a matrix, use --format matrix."
         )
-    if numeric and not all(as_float(cell).is_integer() for cell in targets):
-        return f"{table.names[target]!r} holds fractions. For a matrix, use --format matrix. {NAME_THE_ENDS}"
+    for end, values in (target, targets), (source, sources):
+        fractions = all(map(is_number, values)) and not all(as_float(cell).is_integer() for cell in values)
+        if fractions and (our_share < 0.3 or "0" in values or "0.0" in values):  # 1.1 and 1.2 may be names
+            return f"{table.names[end]!r} holds fractions. For a matrix, use --format matrix. {NAME_THE_ENDS}"
     return too_many if neighbours else ""
 
 
@@ -114,13 +121,23 @@ def are_measures(columns: EdgeColumns, first: int, second: int) -> bool:
     one, other = table.columns[first], table.columns[second]
     if second < target or not all(map(is_number, set(other))):
         return False
-    if first > target:  # two scores are often equal, and an edge seldom joins a node to itself
-        return 10 * sum(map(str.__eq__, one, other)) > len(one)
+    # Two small numbers are often equal by chance, and an edge seldom joins a node to itself.
+    loops, ours = equal_rows(one, other), equal_rows(table.columns[source], table.columns[target])
+    if first > source and (10 * loops > len(one) or (loops > ours and counts_rows(table.columns[source]))):
+        return True
     # Between a source and its target may stand a relation, which has few values, or the source's own name.
     between = table.columns[target]
     many = len(set(between)) >= max(HANDFUL, len(set(other)))
     varied = len(set(zip(one, between, strict=True))) > len(set(one))
     return first == source and many and varied and not TIME.fullmatch(word(table.names[target]))
+
+
+def counts_rows(cells: Sequence[str]) -> bool:
+    return cells[0] in ("0", "1") and all(cell == str(n) for n, cell in enumerate(cells, int(cells[0])))
+
+
+def equal_rows(one: Sequence[str], other: Sequence[str]) -> int:
+    return sum(a == b != "" for a, b in zip(one, other, strict=True))
 
 
 def holds_neighbours(columns: EdgeColumns, column: int, ids: set[str], reading: Reading) -> bool:
@@ -135,23 +152,10 @@ def holds_neighbours(columns: EdgeColumns, column: int, ids: set[str], reading: 
         or len(values & ids) < max(2, 0.7 * len(values))
     ):
         return False
-    # Small whole numbers may be weights. They are neighbours if each node has one row, and never names itself.
-    one_row_each = len(sources) == len(set(sources)) > 4 and not any(map(str.__eq__, cells, sources))
+    # Small whole numbers may be weights. They are neighbours if each node has one row, with no name twice.
+    repeats = equal_rows(cells, sources) + equal_rows(cells, table.columns[columns.target])
+    one_row_each = len(sources) == len(set(sources)) > 4 and not repeats
     return not all(map(is_number, values)) or (one_row_each and 3 * len(values) >= len(sources))
-
-
-def warn_about_counts(edges: Edges, table: Table, reading: Reading) -> None:
-    top = [cells[0] for cells in table.columns]
-    if (
-        not table.has_header
-        and top[-1] == str(len(edges.pairs) - 1)
-        and len(edges.pairs) > HANDFUL
-        and top[0] == str(len(np.unique(edges.pairs[1:])))
-    ):
-        reading.warn(
-            f"{table.place(0)} of {table.origin} was read as an edge. If it counts the nodes and the edges, "
-            "start it with '# '"
-        )
 
 
 def warn_about_kinds(columns: EdgeColumns, reading: Reading) -> None:
@@ -206,19 +210,43 @@ def likeliest_ends(columns: EdgeColumns, without_source: bool) -> tuple[int, int
     return min(first, second), max(first, second)
 
 
+def check_first_line(edges: Edges, described: set[str], reading: Reading) -> None:
+    """It may be a header, a title, or the numbers of nodes and edges. `described` is as in `check_graph`."""
+    line = f"the first line of {edges.origin}"
+    if edges.doubtful and not described:
+        named = "give its words to --source-column and --target-column, or " * bool(edges.columns)
+        reading.warn(
+            f"{line}, {some(edges.doubtful, 3)}, was read as nodes. If it is a header or a title, "
+            f"{named}start it with '# '"
+        )
+    elif edges.doubtful and described.isdisjoint(edges.doubtful):
+        reading.note(
+            edges.origin, f"the first line, {some(edges.doubtful, 3)}, names no node and was skipped"
+        )
+        nodes = np.array([node not in edges.doubtful for node in edges.ids])
+        kept = nodes[edges.pairs].all(axis=1)
+        edges.ids, edges.pairs = list(compress(edges.ids, nodes)), np.cumsum(nodes)[edges.pairs[kept]] - 1
+        edges.weights = None if edges.weights is None else edges.weights[kept]
+    elif edges.columns and not edges.columns.table.has_header and (rows := len(edges.pairs) - 1) >= HANDFUL:
+        nodes, *_, count = (cells[0] for cells in edges.columns.table.columns)
+        enough = nodes.isdecimal() and float(nodes) >= len(edges.ids) - 2
+        if enough and count in (str(rows), f"{rows / 2:.0f}") and nodes != edges.columns.table.columns[0][1]:
+            reading.warn(
+                f"{line} was read as an edge. If it counts the nodes and the edges, start it with '# '"
+            )
+
+
 def check_graph(graph: Graph, edges: Edges, described: set[str], reading: Reading) -> None:
     """`described` holds the ids that a table of nodes lists."""
-    if edges.typed:
-        ids = [str(node) for node in graph.ids.tolist()]
-        odd = [node for node in ids if not node.isdecimal() or node[0] == "0"]
-        if edges.columns:
+    ids = [str(node) for node in graph.ids.tolist()] if edges.layout else []
+    if odd := [node for node in ids if not node.isdecimal() or node[0] == "0"]:
+        warn_about_twins(ids, edges.origin, reading)
+        if edges.layout == "rows":
             warn_about_gaps(odd, described, edges.origin, reading)
-        if odd:
-            warn_about_twins(ids, edges.origin, reading)
-    if edges.columns:
-        pairs = len(edges.ids) * (len(edges.ids) - 1) // 2
-        if len(edges.pairs) >= pairs >= HANDFUL and not graph.weighted and graph.n_edges == pairs:
-            check_complete(edges.columns, reading)
+        if edges.layout == "lists":
+            warn_about_words(edges, reading)
+    if edges.layout in ("rows", "matrix") and not graph.weighted:
+        check_unused_values(edges, reading)
     for name in graph.classes.tolist():
         if isinstance(name, str) and plain(name) in UNKNOWN and not reading.model:
             reading.warn(f'{name!r} was read as a class. If it means no label, use --unlabelled "{name}"')
@@ -253,17 +281,50 @@ def bare(node: str) -> str:
     return re.sub(r"^0*(\d+)(\.0*)?$", r"\1", node.strip("()[]{}'\";").rstrip(".").casefold())
 
 
-def check_complete(columns: EdgeColumns, reading: Reading) -> None:
-    table = columns.table
-    for column in columns.others:
+def warn_about_words(edges: Edges, reading: Reading) -> None:
+    """Lists of numbered nodes may have a column of names among their neighbours."""
+    worded = np.array([any(map(str.isalpha, node)) for node in edges.ids])[edges.pairs]
+    if not worded[:, 0].any() and 0 < worded[:, 1].sum() < len(worded):
+        name = edges.ids[edges.pairs[worded[:, 1].argmax(), 1]]
+        reading.warn(
+            f"the nodes of {edges.origin} are numbers, but {name[:40]!r} was read as a neighbour. If its column "
+            "holds none, name that column in a header, and give the name to --ignore-columns"
+        )
+
+
+def check_unused_values(edges: Edges, reading: Reading) -> None:
+    """A pair may be listed in order to say that it is not joined."""
+    complete, origin = lists_every_pair(edges.pairs), edges.origin
+    table, _, _, others, _ = edges.columns or EdgeColumns(None, 0, 0, [], True)
+    for column in others:
         values = {cell.lower() for cell in set(table.columns[column])}
-        if len(values) > 1 and values & {"0", "0.0", "false", "no"}:
-            name = table.word_for(column)
+        if len(values) == 1 or values.isdisjoint(DENIALS):
+            continue
+        name, flag = table.names[column], table.word_for(column)
+        if complete:
             raise HogeError(
-                f"{table.origin} lists every pair of nodes, and {table.names[column]!r} is 0 for some. If 0 means no "
-                f"edge, use --weight-column {name}. If every pair is joined, use --ignore-columns {name}."
+                f"{origin} lists every pair of nodes, and {name!r} is 0 for some. If 0 means no edge, use "
+                f"--weight-column {flag}. If every pair is joined, use --ignore-columns {flag}."
             )
-    reading.warn(
-        f"{table.origin} joins every pair of nodes, so the edges tell a model nothing"
-        + ". If a column holds their strength, name it with --weight-column" * bool(columns.others)
-    )
+        if len(values) == 2:
+            reading.note(
+                origin, f"rows in which {name!r} is 0 are edges too (--weight-column {flag} drops them)"
+            )
+    if edges.weights is not None and (edges.weights < 0).any():
+        reading.warn(f"the negative entries of {origin} were read as edges too. Write 0 for no edge")
+    elif complete:
+        advice = ". If a column holds their strength, name it with --weight-column" * bool(others)
+        advice += ". To tell the pairs apart, use --weighted" * (edges.layout == "matrix")
+        reading.warn(f"{origin} joins every pair of nodes, so the edges tell a model nothing{advice}")
+
+
+def lists_every_pair(pairs: Array) -> bool:
+    """Of all the nodes, or of a source and a target, where those are two kinds of node."""
+    nodes = pairs.max(initial=0) + 1
+    sources, targets = (np.bincount(end, minlength=nodes) > 0 for end in pairs.T)
+    linked = (sources | targets).sum()
+    two_kinds = not (sources & targets).any() and min(sources.sum(), targets.sum()) > 3
+    possible = sources.sum() * targets.sum() if two_kinds else linked * (linked - 1) // 2
+    if not len(pairs) >= possible >= HANDFUL:
+        return False
+    return len(np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]]) @ [nodes, 1])) == possible

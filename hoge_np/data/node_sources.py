@@ -34,7 +34,7 @@ def read_nodes(given: Any, role: str, edges: Edges, reading: Reading, label_name
     if role == "labels" and isinstance(given, str) and not (Path(given).suffix or Path(given).exists()):
         raise HogeError(f"There is no file {given}. To name a column, use --label-column.")
     ids = [] if is_path(given) else ids_of(given, origin, edges, reading)
-    known = set(map(str, edges.ids[2 * edges.doubtful :]))
+    known = set(map(str, edges.ids)) - set(edges.doubtful)
     if is_path(given):
         with readable(path := Path(given)):
             if kind_of(path) == ".parquet":

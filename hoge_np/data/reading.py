@@ -103,12 +103,12 @@ class Edges:
     nodes: Nodes | None = None
     both_ways: Array | None = None  # a mask of the edges that the source calls undirected
     columns: EdgeColumns | None = None
-    typed: bool = False  # the ids are only mentioned in cells, so one node may be spelt in two ways
-    doubtful: bool = False  # the first edge might be a header
+    layout: str = ""  # "rows", "lists" or "matrix", if the edges were in cells whose meaning is not declared
+    doubtful: Sequence[str] = ()  # the words of the first line, if it might be a header or a title
 
 
 def numbered_edges(
-    origin: str, sources: Sequence[str], targets: Sequence[str], nodes: Sequence[str] = ()
+    origin: str, layout: str, sources: Sequence[str], targets: Sequence[str], nodes: Sequence[str] = ()
 ) -> Edges:
     """Edges between named nodes. `ids` begins with `nodes`, and then the first edge's ends."""
     place: dict[str, int] = defaultdict(count().__next__)  # a new id gets the next number
@@ -116,7 +116,7 @@ def numbered_edges(
         place[node]
     ends = [np.fromiter(map(place.__getitem__, cells), np.int64, len(cells)) for cells in (sources, targets)]
     within_limit(origin, len(place), MOST_NODES, "nodes")
-    return Edges(origin, list(place), np.column_stack(ends), typed=True)
+    return Edges(origin, list(place), np.column_stack(ends), layout=layout)
 
 
 def within_limit(origin: Any, count: int, most: int, what: str) -> None:

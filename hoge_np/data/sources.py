@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from hoge_np.data.checking import NAME_THE_ENDS, check_edge_columns
+from hoge_np.data.checking import NAME_THE_ENDS
 from hoge_np.data.formats import adjacency_list, frames, geom_gcn, markup, matlab, matrix_market, npz
 from hoge_np.data.formats.arrays import from_arrays
 from hoge_np.data.formats.delimited import COMMENT, DelimitedFile
@@ -53,6 +53,7 @@ FOREIGN_BEGINNINGS = {
     "in Graphviz's format": r"(strict +)?(di)?graph\b[^\n,;]*\s*\{",
     "in UCINET's format": r"dl\s*(\n|[ ,]n *=)",
     "in the DIMACS format": r"(c\b.*\n\s*)+p +\w+ +\d+ +\d+",
+    "NetworkX's multi-line adjacency list": r"(#.*\n)*(\S+ 0\n)*\S+ \d+\n\S+ \{.*\}\n",
     "in GUESS's format": r"nodedef>",
     "a pointer to a file in Git LFS, and not the file": r"version \S+git-lfs",
 }
@@ -82,13 +83,13 @@ def read_source(source: Any, reading: Reading) -> Edges:
         return geom_gcn.read_geom_gcn(path, reading)
     with readable(path):
         kind = reading.format or ENDINGS.get(kind_of(path))
-        start = "" if kind in READERS else beginning(path, reading)
+        start = beginning(path, reading) if kind in (None, *TABLES, "adjacency-list") else ""
         kind = kind or next((name for name, mark in BEGINNINGS.items() if re.match(mark, start, re.I)), None)
+        for what, mark in FOREIGN_BEGINNINGS.items():
+            if kind not in BEGINNINGS and re.match(mark, start, re.I):
+                raise HogeError(f"{path} is {what}, which cannot be read. Save the graph as CSV or GraphML.")
         if kind in READERS:
             return READERS[kind](path, reading)
-        for what, mark in FOREIGN_BEGINNINGS.items():
-            if re.match(mark, start, re.I):
-                raise HogeError(f"{path} is {what}, which cannot be read. Save the graph as CSV or GraphML.")
         first = next((line for line in start.split("\n") if not COMMENT.match(line)), "")
         if re.search(r"[\s,;|]\{('\w.*)?\}\s*$", first):
             return from_table(read_networkx_edges(path, reading), reading)
@@ -137,9 +138,7 @@ def from_table(table: Table, reading: Reading) -> Edges:
     unsaid = not (said or reading.source_column or is_header(table.names))
     if reading.format == "matrix" or (unsaid and is_matrix(table)):
         return edges_from_matrix(table, reading)
-    edges = edges_from(table, reading)
-    check_edge_columns(edges, reading)
-    return edges
+    return edges_from(table, reading)
 
 
 def from_pairs(source: Any, reading: Reading) -> Edges:

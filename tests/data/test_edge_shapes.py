@@ -350,3 +350,53 @@ def test_neighbours_that_became_floats_are_pointed_out(write):
     )
     with pytest.warns(UserWarning, match="equal as numbers"):
         hg.load(edges=write("lists.csv", text), format="adjacency-list")
+
+
+@pytest.mark.parametrize("titles", ["Who meets whom\n", "The novel\nBy chapter, in 1862\nid others\n"])
+def test_titles_above_numbered_lists_are_skipped(titles, write, info):
+    assert size(info(write("a.adjlist", titles + lists(NUMBERED)))) == (77, 254)
+
+
+def test_a_title_above_named_lists_is_settled_as_one_above_edges_is(write, cli, info):
+    path = write("a.adjlist", "Who meets whom\n" + lists(NAMED))
+    assert "start it with '# '" in cli("info", path)[2]
+    assert size(info(write("b.adjlist", "# Who meets whom\n" + lists(NAMED)))) == (77, 254)
+    labels = write("y.csv", "".join(f"{node},{len(node) % 2}\n" for node in NAMED))
+    assert (
+        info(path, "--labels", labels)["first_edges"] == info("b.adjlist", "--labels", labels)["first_edges"]
+    )
+    assert size(info(path, "--labels", labels)) == (77, 254)
+
+
+@pytest.mark.parametrize("name", ["a.adjlist", "a.txt"])
+def test_a_multiline_adjacency_list_is_refused(name, write):
+    with pytest.raises(hg.HogeError, match="multi-line adjacency list"):
+        hg.load(write(name, "\n".join(nx.generate_multiline_adjlist(NUMBERED))))
+
+
+@pytest.mark.parametrize("counts", ["90 254", "77 127"], ids=["lone nodes", "each edge twice"])
+def test_a_line_of_counts_need_not_match_exactly(counts, write):
+    with pytest.warns(UserWarning, match="counts the nodes"):
+        hg.load(write("e.txt", rows("{a} {b}", header=counts + "\n")))
+
+
+def test_every_pair_of_two_kinds(write, follow):
+    visits = "".join(f"p{a},e{b},{int(a % 4 == b)}\n" for a in range(6) for b in range(4))
+    assert size(follow(write("visits.csv", "person,event,came\n" + visits))) == (10, 6)
+
+
+def test_rows_that_deny_an_edge_get_a_note(write, info):
+    lines = (f"{a},{b},{n % 2}\n" for n, (a, b) in enumerate(NUMBERED.edges))
+    path = write("examples.csv", "source,target,label\n" + "".join(lines))
+    assert "--weight-column label drops them" in " ".join(info(path)["notes"])
+    assert info(path, "--weight-column", "label")["edges"] == 127
+
+
+def test_fractions_are_not_ids_unless_both_ends_use_them(write, cli, info):
+    assert "holds fractions" in cli("info", write("a.txt", rows("0.{n}1 u{a} v{b}")))[2]
+    assert size(info(write("b.txt", rows("1.{a}1 1.{b}1 {w}")))) == (77, 254)
+
+
+def test_a_weighted_tree_is_not_a_numbered_list_of_other_edges(write, info):
+    lines = (f"{child} {child // 2} {1 + child % 7}\n" for child in range(1, 16))
+    assert size(info(write("tree.txt", "".join(lines)))) == (16, 15)

@@ -93,7 +93,7 @@ def test_files_with_no_header_or_an_unknown_one(load, header):
 
 
 def test_a_doubtful_first_line_is_mentioned_when_nothing_can_settle_it(load):
-    with pytest.warns(UserWarning, match="read as an edge"):
+    with pytest.warns(UserWarning, match="was read as nodes"):
         assert load("person,friend\nada,bo\n").n_edges == 2
 
 

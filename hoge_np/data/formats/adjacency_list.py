@@ -1,10 +1,13 @@
-"""Lines that hold a node and then its neighbours. Cytoscape's .sif has a relation between the two."""
+"""Lines that hold a node and then its neighbours. Cytoscape's .sif has a relation between the two.
+
+The rows come from `csv.reader`. NetworkX's own parser knows no quoted names, and is not in the core install.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from hoge_np.data.formats.delimited import COMMENT, DelimitedFile
-from hoge_np.data.reading import Edges, Reading, as_typed, numbered_edges, read_text, some
+from hoge_np.data.formats.delimited import COMMENT, MOST_TITLES, DelimitedFile
+from hoge_np.data.reading import Edges, Reading, as_typed, counted, numbered_edges, read_text, some
 from hoge_np.data.tables.cells import is_missing, is_number, names_in
 from hoge_np.data.tables.edges import is_header
 from hoge_np.data.tables.ids import ID_WORDS
@@ -14,31 +17,35 @@ from hoge_np.errors import HogeError
 
 def read_adjacency_list(path: Path, reading: Reading) -> Edges:
     rows = [row.cells for row in DelimitedFile(path, reading).rows()]
-    below = {name for cells in rows[1:] for cell in cells for name in names_in(cell)}
-    if len(rows) > 5 and rows[0][:2] == [
-        str(len(below)),
-        str(sum(map(len, rows[1:])) // 2),
-    ]:  # as METIS has it
+    # Above nodes that are numbers, any words are titles or a header.
+    numbered = [is_number(cells[0].rstrip(":")) for cells in rows]
+    top = numbered.index(True) if any(numbered[:MOST_TITLES]) else 0
+    if not all(numbered[top:]) or not all(is_apart(rows[i:]) for i in range(top)):
+        top = 0
+    top = next((i + 1 for i in range(top, len(rows[:MOST_TITLES])) if has_header(rows[i:])), top)
+    if top:
+        reading.note(path, f"skipped {counted(top, 'line')} above the lists")
+        ignored = Table(str(path), rows[top - 1], [], []).select(reading.ignore_columns, reading.found)
+        rows = [[cell for i, cell in enumerate(cells) if i not in ignored] for cells in rows[top:]]
+    edges = from_lists(str(path), rows, reading)
+    if len(rows) > 5 and rows[0][:2] == [str(len(rows) - 1), str(sum(map(len, rows[1:])) // 2)]:  # METIS
         raise HogeError(
             f"{path} begins with its numbers of nodes and edges. Delete that line, and begin each of the others "
             "with its own node."
         )
-    if below and below.isdisjoint(rows[0]):
-        all_numbers = all(is_number(cells[0].rstrip(":")) for cells in rows[1:])
-        if (
-            rows[0][0].lower() in {*ID_WORDS, "name"}
-            or is_header(rows[0])
-            or (all_numbers and rows[0][0].isalpha())
-        ):
-            table = Table(str(path), rows.pop(0), [], [])
-            ignored = table.select(reading.ignore_columns, reading.found)
-            rows = [[cell for i, cell in enumerate(cells) if i not in ignored] for cells in rows]
-        elif not is_number(rows[0][0].rstrip(":")):
-            reading.warn(
-                f"the first line of {path}, {some(rows[0], 3)}, was read as nodes. "
-                "If it is a header, call the first column id"
-            )
-    return from_lists(str(path), rows, reading)
+    if not (top or numbered[0]) and is_apart(rows):
+        edges.doubtful = rows[0]
+    return edges
+
+
+def is_apart(rows: list[list[str]]) -> bool:
+    """Whether no word of the first row comes up again below it."""
+    below = (name.rstrip(":") for cells in rows[1:] for cell in cells for name in [cell, *names_in(cell)])
+    return len(rows) > 1 and {cell.rstrip(":") for cell in rows[0]}.isdisjoint(below)
+
+
+def has_header(rows: list[list[str]]) -> bool:
+    return (rows[0][0].lower() in {*ID_WORDS, "name"} or is_header(rows[0])) and is_apart(rows)
 
 
 def read_sif(path: Path, reading: Reading) -> Edges:
@@ -67,19 +74,8 @@ def from_lists(origin: str, rows: Sequence[Sequence[str]], reading: Reading) -> 
         for other in neighbours_in(cell, listed)
         if other in listed or not is_missing(other)
     ]
-    numbered = all(map(str.isdecimal, nodes))
-    words = (
-        [other for _, other in links if other not in listed and any(map(str.isalpha, other))]
-        if numbered
-        else []
-    )
-    if 0 < len(words) < len(links):
-        reading.warn(
-            f"the nodes of {origin} are numbers, but {words[0][:40]!r} was read as a neighbour. If its column holds "
-            "none, name that column in a header, and give the name to --ignore-columns"
-        )
     reading.note(origin, "each line read as a node and its neighbours")
-    return numbered_edges(origin, [a for a, _ in links], [b for _, b in links], nodes)
+    return numbered_edges(origin, "lists", [a for a, _ in links], [b for _, b in links], nodes)
 
 
 def neighbours_in(cell: str, listed: set[str]) -> list[str]:

@@ -106,12 +106,13 @@ def read_node_link(path: Path, reading: Reading) -> Edges:
             raise HogeError(
                 f'{path}: each node needs its own "id", and each "source" and "target" must be one of them.'
             )
-    node_of = {str(node): tuple(node) if isinstance(node, list) else node for node in ids}
-    graph = networkx(path).MultiDiGraph() if data.get("directed", True) else networkx(path).MultiGraph()
-    graph.add_nodes_from(zip(node_of.values(), nodes, strict=True))
-    graph.add_edges_from(
-        (node_of[str(a)], node_of[str(b)], None, link) for (a, b), link in zip(ends, links, strict=True)
-    )
+    node_of = dict(zip(map(str, ids), ids, strict=True))  # a link may say "1" for the node 1
+    for node, own in zip(nodes, ids, strict=True):
+        node["(id)"] = own
+    for link, (source, target) in zip(links, ends, strict=True):
+        link.update(source=node_of[str(source)], target=node_of[str(target)])
+    alike = {"directed": data.get("directed", True), "nodes": nodes, "edges": links}
+    graph = networkx(path).node_link_graph(alike, name="(id)", key="(key)", edges="edges")
     return from_networkx(graph, str(path), reading)
 
 

@@ -1,7 +1,7 @@
 """Which columns of an edge list hold the source, the target and the weight."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -60,7 +60,7 @@ def edges_from(table: Table, reading: Reading) -> Edges:
             [f"right {c}" if c else c for c in targets],
         )
         text += ", as two kinds of node, called 'left ID' and 'right ID'"
-    edges = numbered_edges(table.origin, sources, targets)
+    edges = numbered_edges(table.origin, "rows", sources, targets)
     edges.columns = chosen
     unused = list(chosen.others)
     if reading.weighted:
@@ -78,7 +78,8 @@ def edges_from(table: Table, reading: Reading) -> Edges:
     reading.note(table.origin, text)
     # Two words that never come up again are either a header or a pair of nodes that know only each other.
     lonely = len(edges.pairs) > 1 and edges.pairs[1:].min() == 2
-    edges.doubtful = lonely and not table.has_header and not any(is_number(c[0]) for c in table.columns)
+    if lonely and not table.has_header and not any(is_number(cells[0]) for cells in table.columns):
+        edges.doubtful = edges.ids[:2]
     return edges
 
 
@@ -151,17 +152,3 @@ def read_weights(table: Table, column: int, sources: Sequence[str], targets: Seq
             "If the weights are in another column, name it with --weight-column."
         )
     return weights
-
-
-def settle_first_edge(edges: Edges, known: Collection[str] | None, reading: Reading) -> None:
-    """Drop a doubtful first edge if the node files know neither of its ends."""
-    first = edges.ids[:2]
-    if known is None:
-        reading.warn(
-            f"the first line of {edges.origin}, {some(first)}, was read as an edge. "
-            "If it is a header, give its words to --source-column and --target-column"
-        )
-    elif not any(name in known for name in first):
-        reading.note(edges.origin, f"the first line, {some(first)}, names no node and was read as a header")
-        edges.ids, edges.pairs = edges.ids[2:], edges.pairs[1:] - 2
-        edges.weights = None if edges.weights is None else edges.weights[1:]

@@ -84,21 +84,12 @@ def edges_from_matrix(table: Table, reading: Reading) -> Edges:
         entries.append(np.where(np.isfinite(values), values, 0))  # a table of distances has inf for no edge
     matrix = np.column_stack(entries)
     sources, targets = np.nonzero(matrix)
-    if not reading.weighted and (matrix < 0).any():
-        reading.warn(f"the negative entries of {table.origin} were read as edges too. Write 0 for no edge")
-    elif not reading.weighted and np.count_nonzero(sources != targets) >= size * (width - side - 1) >= 20:
-        reading.warn(f"{table.origin} joins every pair of nodes. To tell the pairs apart, use --weighted")
     reading.note(table.origin, "read as a matrix, in which an entry is an edge from its row to its column")
-    if not (side or table.has_header):
+    if side or table.has_header:
+        ends = [rows[i] for i in sources.tolist()], [columns[j] for j in targets.tolist()]
+        edges = numbered_edges(table.origin, "matrix", *ends, [*rows, *columns])
+    else:
         pairs = np.column_stack([sources, targets])
-        return Edges(
-            table.origin, list(range(size)), pairs, matrix[sources, targets], ordered=True, numbered=True
-        )
-    edges = numbered_edges(
-        table.origin,
-        [rows[i] for i in sources.tolist()],
-        [columns[j] for j in targets.tolist()],
-        [*rows, *columns],
-    )
+        edges = Edges(table.origin, list(range(size)), pairs, numbered=True, layout="matrix")
     edges.weights, edges.ordered = matrix[sources, targets], True
     return edges

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from hoge_np.data.checking import NAME_THE_ENDS
+from hoge_np.data.checking import LISTS, NAME_THE_ENDS
 from hoge_np.data.formats import adjacency_list, frames, geom_gcn, markup, matlab, matrix_market, npz
 from hoge_np.data.formats.arrays import from_arrays
 from hoge_np.data.formats.delimited import COMMENT, DelimitedFile
@@ -96,7 +96,7 @@ def read_source(source: Any, reading: Reading) -> Edges:
         if kind_of(path) == ".parquet":
             return from_table(edge_frame(frames.read_parquet(path), str(path), reading), reading)
         named = bool(reading.source_column and reading.target_column)
-        advice = "" if named or kind == "matrix" else f" {NAME_THE_ENDS}"
+        advice = ("", "") if named or kind == "matrix" else (f" {NAME_THE_ENDS}", f" {LISTS}")
         table = open_table(path, "edges", reading).table(partial(is_header, reading=reading), named, advice)
         return from_table(table, reading)
 

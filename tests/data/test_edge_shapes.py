@@ -400,3 +400,28 @@ def test_fractions_are_not_ids_unless_both_ends_use_them(write, cli, info):
 def test_a_weighted_tree_is_not_a_numbered_list_of_other_edges(write, info):
     lines = (f"{child} {child // 2} {1 + child % 7}\n" for child in range(1, 16))
     assert size(info(write("tree.txt", "".join(lines)))) == (16, 15)
+
+
+def test_lines_of_neighbours_alone_are_refused(write):
+    text = "".join(f"{' '.join(map(str, sorted(others)))}\n" for others in NUMBERED.adj.values())
+    with pytest.raises(hg.HogeError, match="its own node"):
+        hg.load(write("a.adjlist", text))
+
+
+def test_pajeks_edges_are_counted_as_the_file_has_them(write, info):
+    assert "254 edge rows, directed: 0 repeated" in " ".join(
+        info(write("a.net", PLAIN["pajek.net"]), "--directed")["notes"]
+    )
+
+
+def test_names_under_the_header_label_lead_to_advice_that_works(write, cli, info):
+    nodes = write("n.csv", "Id,Label\n" + "".join(f"{n},{name}\n" for n, name in enumerate(NAMED, 1)))
+    source = "--edges", write("e.csv", rows("{a},{b}", header="Source,Target\n")), "--nodes", nodes
+    assert "--label-column none" in cli("info", *source)[2]
+    assert size(info(*source, "--label-column", "none")) == (77, 254)
+
+
+def test_a_short_row_below_a_header_gets_no_advice_to_name_the_ends(write, cli):
+    err = cli("info", write("e.csv", "source,target,year\na,b,1\nb,c\nc,d,2\nd,e,3\n"))[2]
+    assert "line 3: 2 cells" in err
+    assert "--source-column" not in err

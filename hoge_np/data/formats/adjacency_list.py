@@ -28,10 +28,11 @@ def read_adjacency_list(path: Path, reading: Reading) -> Edges:
         ignored = Table(str(path), rows[top - 1], [], []).select(reading.ignore_columns, reading.found)
         rows = [[cell for i, cell in enumerate(cells) if i not in ignored] for cells in rows[top:]]
     edges = from_lists(str(path), rows, reading)
-    if len(rows) > 5 and rows[0][:2] == [str(len(rows) - 1), str(sum(map(len, rows[1:])) // 2)]:  # METIS
+    repeating = 4 * len({cells[0] for cells in rows}) < 3 * len(rows) and max(map(len, rows)) > 2
+    if repeating and all(numbered[top:]) and abs(len(edges.ids) - len(rows)) <= 1:  # as METIS has it
         raise HogeError(
-            f"{path} begins with its numbers of nodes and edges. Delete that line, and begin each of the others "
-            "with its own node."
+            f"{path} has a line for each node, but many begin alike, as if they held only the neighbours. Begin each "
+            "line with its own node, and delete any first line that counts the nodes and edges."
         )
     if not (top or numbered[0]) and is_apart(rows):
         edges.doubtful = rows[0]

@@ -63,12 +63,17 @@ class DelimitedFile:
     def open(self) -> IO[str]:
         return open_file(self.path, self.reading.encoding) if self.text is None else io.StringIO(self.text)
 
-    def table(self, is_header: Callable[[list[str]], bool], ragged: bool = False, advice: str = "") -> Table:
-        """`is_header` knows a header by its words. Rows may be `ragged` if no header says how long they are."""
+    def table(
+        self, is_header: Callable[[list[str]], bool], ragged: bool = False, advice: Sequence[str] = ("", "")
+    ) -> Table:
+        """`is_header` knows a header by its words. Rows may be `ragged` if no header says how long they are.
+
+        `advice` is for a row of the wrong length: in a table without a header, and in one with a header.
+        """
         start, header, titles = self.find_header(is_header)
         if titles:
             self.reading.note(self.path, f"skipped {counted(len(titles), 'line')} above the table")
-        lines, cells = self.cells(start, header, ragged and not header, advice)
+        lines, cells = self.cells(start, header, ragged and not header, advice[bool(header)])
         if not cells:
             raise HogeError(f"{self.path} has no rows below its header.")
         columns: list[Sequence[str]] = [cells[i :: self.width] for i in range(self.width)]

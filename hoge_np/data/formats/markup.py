@@ -57,6 +57,7 @@ def read_pajek(path: Path, reading: Reading) -> Edges:
     sections = [section.strip().split("\n") for section in re.split(r"(?m)^\*", text)[1:]]
     vertices: list[str] = []
     links: list[list[str]] = []
+    directed = bool(re.search(r"(?im)^\*(arcs|matrix)[^\n]*\n[^*]", text))  # then an edge is two arcs
     for title, *rows in sections:
         kind = title.split()[0].lower()
         if kind == "vertices" and not vertices:
@@ -66,7 +67,7 @@ def read_pajek(path: Path, reading: Reading) -> Edges:
         elif kind in ("arcs", "edges", "arcslist", "edgeslist"):
             for source, *rest in map(str.split, rows):
                 for target, *weight in [[other] for other in rest] if "list" in kind else [rest[:2]]:
-                    both = kind.startswith("edges") and source != target
+                    both = directed and kind.startswith("edges") and source != target
                     links += [[source, target, *weight], *[[target, source, *weight]] * both]
         elif kind == "matrix" and {len(rows), *(len(row.split()) for row in rows)} == {len(vertices)}:
             for number, row in enumerate(rows, 1):
@@ -74,7 +75,7 @@ def read_pajek(path: Path, reading: Reading) -> Edges:
         elif kind != "network":
             raise HogeError(f"{path} has a section *{title[:40]}. Save it as one network of *Arcs or *Edges.")
     graph = networkx(path).parse_pajek(
-        [f"*vertices {len(vertices)}", *vertices, "*arcs", *map(" ".join, links)]
+        [f"*vertices {len(vertices)}", *vertices, "*arcs" if directed else "*edges", *map(" ".join, links)]
     )
     if len(graph) != len(vertices):
         raise HogeError(

@@ -101,7 +101,8 @@ def read_labels(table: Table, column: int, reading: Reading) -> list[Any]:
         cell, reason = found
         raise HogeError(
             f"{table.where(cells.index(cell), column)}: {cell[:40]!r} {reason}. "
-            "If the classes are in another column, name it with --label-column."
+            "If the classes are in another column, name it with --label-column. If there are none, use "
+            "--label-column none."
         )
     counts = Counter(cells)
     for word in (cell for cell in counts if cell and is_missing(cell)):

@@ -109,14 +109,14 @@ def students_line(error: BaseException) -> Line | None:
 
 
 def arrays_in(exercise: Exercise, arguments: tuple) -> dict[str, Array]:
-    """The arrays in a call's arguments, by the expressions that reach them."""
+    """The arrays and numbers in a call's arguments, by the expressions that reach them."""
     names = inspect.signature(exercise.solution).parameters
     return {path: x for name, value in zip(names, arguments, strict=True) for path, x in walk(name, value)}
 
 
 def walk(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, np.ndarray) or issparse(value):
-        yield name, value.toarray() if issparse(value) else value
+    if isinstance(value, (np.ndarray, int, float)) or issparse(value):
+        yield name, value.toarray() if issparse(value) else np.asarray(value)
     elif hasattr(value, "_fields"):
         for field, item in zip(value._fields, value, strict=True):
             yield from walk(f"{name}.{field}", item)

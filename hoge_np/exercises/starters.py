@@ -47,7 +47,7 @@ def starter(exercise: Exercise) -> str:
     code = "\n".join(inspect.getsource(item) for item in exercise.shown)
     notes = [
         commented("The code behind it, for reference:", code),
-        commented("The arrays in one call (the sizes may change from call to call):", sizes(exercise)),
+        commented("The inputs of one call (the sizes may change from call to call):", sizes(exercise)),
     ]
     parts = [
         f'"""{task}\n\nCheck it:  hoge-np exercises check . {exercise.name}{option}\n'
@@ -82,9 +82,9 @@ def sizes(exercise: Exercise) -> str:
     example = exercise.trial(Draw(np.random.default_rng(0), 0)).arguments
     # What lies deeper, or inside a layer's or an activation's cache, is for the helpers to read.
     arrays = [
-        f"{name} {x.shape}"
+        f"{name} {x.shape or 'is one number'}"
         for name, x in arrays_in(exercise, example).items()
-        if name.count(".") <= 2 and ".layers[" not in name and ".activated." not in name
+        if name.count(".") <= 2 and not any(part in name for part in (".layers[", ".activated.", ".own_rows"))
     ]
     if isinstance(layers := getattr(example[-1], "layers", None), list):
         arrays.append(f"cache.layers: a list of {len(layers)} caches")

@@ -1,6 +1,7 @@
 import linecache
 import math
 
+import numpy as np
 import pytest
 
 from hoge_np import exercises
@@ -91,3 +92,52 @@ def test_code_that_writes_files_is_not_run_again_with_changes(tmp_path):
 
     assert not exercises.check("tanh", mine)
     assert len((tmp_path / "log").read_text()) == 6
+
+
+def blamed(name, answer):
+    """The text of the lines that the report points to."""
+    report = exercises.check(name, answer)
+    return report, [linecache.getline(__file__, n).strip() for f in report.findings for n in f.lines]
+
+
+def test_a_slip_that_could_be_made_good_where_its_value_is_used_is_shown_where_it_is_made():
+    def mine(d_loss, cache):
+        d_weight = np.zeros_like(cache.weight)
+        for k, column in enumerate(cache.weight.T):
+            length = np.sum(column**2)
+            if length > 0:
+                d_weight[:, k] = column / length
+        return d_weight * cache.strength * d_loss
+
+    assert "length = np.sum(column**2)" in blamed("group-lasso", mine)[1]
+
+
+def test_a_skipped_step_is_not_blamed_only_on_the_right_line_before_it():
+    def mine(d_logits, cache):
+        d_q = np.einsum("nc,nkc->k", d_logits, cache.groups)
+        d_h = np.hstack([q * d_logits for q in cache.softmax.out])
+        return d_h, d_q
+
+    assert "return d_h, d_q" in blamed("weighted-output", mine)[1]
+
+
+def test_an_inverted_mask_is_one_mistake():
+    def mine(d_out, cache):
+        d_x = d_out.copy()
+        d_x[cache.active] = 0
+        return d_x
+
+    report, lines = blamed("relu", mine)
+    assert lines == ["d_x[cache.active] = 0"]
+    assert "second mistake" not in str(report)
+
+
+def test_two_changes_are_not_called_two_mistakes_unless_each_mends_something():
+    def mine(d_out, cache):
+        slope = 1 - cache.out
+        d_x = slope * d_out
+        return -d_x
+
+    report, lines = blamed("tanh", mine)
+    assert "slope = 1 - cache.out" in lines
+    assert "second mistake" not in str(report)

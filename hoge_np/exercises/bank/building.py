@@ -207,8 +207,8 @@ TRAINING_STEP = ValueExercise(
         `params` and `moments` are dicts with the keys "W0" and "W1". Return the loss from before the step,
         without the L2 penalty, and two new dicts with the same keys. Leave the old ones as they are.
 
-            gcn_layer(h, a_hat, weight, activation)    returns out, cache; the activation is ReLU unless given
-            cross_entropy(logits, labels)              returns loss, cache
+            gcn_layer(h, a_hat, weight, activation)    returns out, cache; the activation is ReLU, or IDENTITY for none
+            cross_entropy(logits, labels)              returns loss, cache; its backward starts from d_loss = 1
             adam_step(weight, gradient, moments, lr)   returns new_weight, new_moments""",
     hints=(
         "Three forward calls give three caches. Then three backward calls use them, in the opposite order.",

@@ -11,8 +11,8 @@ from hoge_np.models.mixhop import PowerLayerCache, WeightedOutputCache
 from hoge_np.ops.penalties import PenaltyCache, column_norms
 from hoge_np.ops.propagate import PowerCache, PropagateCache
 
-OWN_ROWS = """When a hop outputs only some nodes, `own_rows` picks out their rows, and `own_rows_backward(d_out, cache)`
-        undoes it. These exercises use the whole graph, where both return their input, so using them is optional."""
+OWN_ROWS = """You can ignore `own_rows` and `own_rows_backward`. They let training skip nodes that it does not need.
+        These exercises use the whole graph, where both simply return their input."""
 
 PROPAGATE = GradientExercise(
     name="propagate",

@@ -102,7 +102,8 @@ def personal_exercise(student: str = "") -> CustomExercise:
         *(f"    {equation}" for equation in equations),
         "",
         "W and U are (width, width), and every other capital but Â is (nodes, width). The cache holds each array",
-        "under its small letter, as in `cache.a`, and the caches `cache.tanh`, `cache.sigmoid` and `cache.blend`.",
+        "under its small letter, as in `cache.a`, and Â as `cache.a_hat`. It also holds the caches `cache.tanh`,",
+        "`cache.sigmoid` and `cache.blend`.",
     ]
     return custom_exercise(
         NAME,

@@ -103,6 +103,7 @@ def operand_repairs(statement: Statement, scope: Scope, any_shape: bool) -> Iter
         if is_shape(found) and not is_number:
             options += [
                 (COMPLEMENT, f"1 - {text(old)}"),
+                (COMPLEMENT, f"~{text(old)}"),
                 (FUNCTION, f"{text(old)} ** 2"),
                 (FUNCTION, f"{text(old)} ** 0.5"),
             ]

@@ -35,6 +35,8 @@ FUNCTION = "a wrong or missing function or power"
 START = "a value that should be zero"
 POSITION = "the line's position or indentation"
 ALIAS = "an array that is changed in place while another name still needs it"
+# These do something more to a value, which can be done where it is made or where it is used.
+ADJUSTMENTS = {TRANSPOSE, SIGN, FACTOR, TERM, COMPLEMENT, FUNCTION, AXIS}
 
 OPERATORS = {
     ast.Add: ("-", "*"),

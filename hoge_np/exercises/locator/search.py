@@ -7,16 +7,17 @@ all that follows.
 import ast
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import redirect_stderr, redirect_stdout
 
 import numpy as np
 
 from hoge_np.exercises.exercise import Exercise, Trial
-from hoge_np.exercises.locator.program import Program
-from hoge_np.exercises.locator.repairs import EXTRA, FACTOR, START, TERM
+from hoge_np.exercises.locator.program import Place, Program
+from hoge_np.exercises.locator.repairs import ADJUSTMENTS, EXTRA, START, TERM
+from hoge_np.exercises.locator.trace import Trace
 from hoge_np.exercises.locator.trying import Change, State, Workbench
-from hoge_np.exercises.locator.wording import MOST_PLACES, Cure, one_mistake, two_mistakes
+from hoge_np.exercises.locator.wording import MOST_PLACES, Cure, one_mistake, stretches, two_changes
 from hoge_np.exercises.report import Finding
 
 BUDGET = 90_000  # statements, compiled and run. A count, so that the same code gets the same report
@@ -55,7 +56,8 @@ def search(bench: Workbench) -> list[Finding]:
         # A transplant hides whatever came before it, so it cannot vouch for the first repair.
         if second and second.clean and (not second.changes[0].is_transplant or between.right > state.right):
             firsts = [first, *(other for other in equals if cure_together(bench, other, second.changes[0]))]
-            return two_mistakes(bench, Cure(firsts, sorted({c.repair.place for c in firsts}), True), second)
+            start = Cure(firsts, places_of(bench, state, firsts), True)
+            return two_changes(bench, start, second, separate=between.right > state.right)
 
     return one_mistake(bench, cure, state.right) if (cure := best_part(bench, state, changes)) else []
 
@@ -71,7 +73,7 @@ def best_part(bench: Workbench, state: State, changes: list[Change]) -> Cure | N
     causes = [change for change in gains if not is_symptom(change)]
     cures = [best(bench, state, causes, right) for right in {change.right for change in causes}]
     return min(
-        (cure for cure in cures if cure and len(cure.places) <= MOST_PLACES),
+        (cure for cure in cures if cure and len(stretches(cure.places)) <= MOST_PLACES),
         key=lambda cure: (not cure.clean, -len(cure.changes[0].right), len(cure.places), cure.places),
         default=None,
     )
@@ -92,16 +94,41 @@ def best(bench: Workbench, state: State, changes: list[Change], right: frozenset
 
     scores = [score(change) for change in changes]
     changes = [change for change, own in zip(changes, scores, strict=True) if own == min(scores)]
+    feeders = doubtful_feeders(bench, state, changes) if changes[0].is_transplant else set()
+    places = places_of(bench, state, changes, feeders)
+    if len(stretches(places)) > MOST_PLACES:  # the report will say that the cause may lie earlier
+        places = places_of(bench, state, changes)
+    return Cure(changes, places, clean=not feeders)
+
+
+def places_of(
+    bench: Workbench, state: State, changes: list[Change], feeders: Collection[ast.stmt] = ()
+) -> list[Place]:
     places = {change.repair.place for change in changes}
-    feeders = doubtful_feeders(bench, state, {c.node for c in changes}) if changes[0].is_transplant else set()
-    if changes[0].is_transplant and (feeders or len(places) > 1):  # `return d_h` only hands a value on
-        places -= {c.repair.place for c in changes if isinstance(c.repair.slot.get(), ast.Name)}
-    # What a sound line lacks could as well be missing from a line that reads it.
-    lacking = {c.node for c in changes if c.repair.slip in (FACTOR, TERM)} - state.trace.doubtful
-    for statement in bench.program.statements():
-        if statement.node in feeders or state.trace.parents[statement.node] & (lacking - {statement.node}):
-            places.add(statement.place)
-    return Cure(changes, sorted(places), clean=not feeders)
+    others = set(feeders).union(*(alternatives(change, state.trace) for change in changes))
+    if changes[0].is_transplant and (others or len(places) > 1):
+        places -= {change.repair.place for change in changes if hands_on(change)}
+    return sorted(places | {s.place for s in bench.program.statements() if s.node in others})
+
+
+def hands_on(change: Change) -> bool:
+    """Whether it changes a bare name, as in `return d_h`."""
+    return isinstance(change.repair.slot.get(), ast.Name)
+
+
+def alternatives(change: Change, trace: Trace) -> set[ast.stmt]:
+    """The lines in which the same change could as well be made, because they alone make or read the value."""
+    node, old = change.node, change.repair.slot.get()
+    if change.repair.slip not in ADJUSTMENTS and not change.is_transplant:
+        return set()
+    found = set()
+    if hands_on(change):
+        found |= {maker for maker in trace.makers(node, old.id) if trace.readers(maker) == {node}}
+    if change.repair.slip == TERM and isinstance(node, ast.AugAssign):  # any line of a sum may lack a term
+        found |= trace.makers(node, getattr(node.target, "id", ""))
+    if old is getattr(node, "value", None) and node not in trace.doubtful and len(trace.readers(node)) == 1:
+        found |= trace.readers(node)  # nothing is wrong so far, so the next line may have skipped a step
+    return found
 
 
 def is_evasion(change: Change, state: State) -> bool:
@@ -109,16 +136,18 @@ def is_evasion(change: Change, state: State) -> bool:
     return change.repair.slip in (EXTRA, START) and change.node in state.trace.doubtful
 
 
-def doubtful_feeders(bench: Workbench, state: State, nodes: set[ast.stmt]) -> set[ast.stmt]:
-    """The doubtful lines, and the loops, from which these statements get their values."""
+def doubtful_feeders(bench: Workbench, state: State, changes: list[Change]) -> set[ast.stmt]:
+    """The doubtful lines, and the loops, from which the changed statements get their values."""
     loops = {statement.node: set(statement.loops) for statement in bench.program.statements()}
     # If these statements raise no doubt themselves, the wrong term may be anywhere in their sum.
-    suspects = state.trace.doubtful | (set() if nodes & state.trace.doubtful else state.trace.growing)
+    nodes, computing = {c.node for c in changes}, {c.node for c in changes if not hands_on(c)}
+    suspects = state.trace.doubtful | (set() if computing & state.trace.doubtful else state.trace.growing)
     reached, waiting = set(nodes), list(nodes)
     while waiting:
         parents = state.trace.parents[node := waiting.pop()]
         finished_loops = {loop for parent in parents for loop in loops[parent]} - loops[node]
-        for feeder in (parents & suspects | finished_loops) - reached:
+        in_those = {parent for parent in parents if loops[parent] & finished_loops}
+        for feeder in (parents & suspects | finished_loops | in_those) - reached:
             if not bench.feeds_a_right_result(feeder, state):
                 reached.add(feeder)
                 waiting.append(feeder)

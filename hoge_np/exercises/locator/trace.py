@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hoge_np.arrays import Array
-from hoge_np.exercises.locator.program import Statement, names_in, own_slots, written
+from hoge_np.exercises.locator.program import Statement, blocks_of, names_in, own_slots, written
 from hoge_np.exercises.locator.values import TrueValues, arrays_of, fingerprint
 
 
@@ -95,6 +95,14 @@ class Trace:
                     }
                 writers[function, getattr(target, "id", "")].add(node)
         return parents
+
+    def makers(self, node: ast.stmt, name: str) -> set[ast.stmt]:
+        """The statements that gave this one the variable."""
+        return {s for s in self.parents[node] if any(name in names_in(t, ast.Store) for t in written(s))}
+
+    def readers(self, node: ast.stmt) -> set[ast.stmt]:
+        """The other statements that compute with what it wrote. A test or a loop's range only steers."""
+        return {s for s, parents in self.parents.items() if node in parents and not blocks_of(s)} - {node}
 
     def inputs(self, node: ast.stmt) -> set[ast.stmt]:
         """Its parents, and the loops that it lies in."""

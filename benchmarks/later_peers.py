@@ -114,5 +114,5 @@ class TunedGAT(TunedTorch):
         return (out.transpose(0, 1) / total[:, :, None]).reshape(len(z), -1)
 
     def network(self, xw: torch.Tensor) -> torch.Tensor:
-        h = self.drop(F.elu(self.attend(xw, self.w["a0"])))
-        return self.attend(h @ self.w["W1"], self.w["a1"])
+        h = self.drop(F.elu(self.attend(xw, self.w["a0"]) + self.w["b0"]))
+        return self.attend(h @ self.w["W1"], self.w["a1"]) + self.w["b1"]

@@ -11,6 +11,7 @@ import numpy as np
 
 from hoge_np.arrays import Array, InputGradient, Matrix, Params, Sparse
 from hoge_np.ops.activations import SlopeCache, elu, elu_backward, leaky_relu, leaky_relu_backward
+from hoge_np.ops.bias import add_bias, add_bias_backward
 from hoge_np.ops.dropout import DropoutCache, dropout, dropout_backward
 from hoge_np.ops.edges import (
     EdgeSoftmaxCache,
@@ -78,7 +79,8 @@ class GATCache(NamedTuple):
 class GAT:
     """`depth` layers of Z = H Wi, cut into one part for each head, and attention within each part.
 
-    A hidden layer joins `heads` heads of `width` columns and applies ELU. The last averages `output_heads`.
+    A hidden layer joins `heads` heads of `width` columns, adds a bias bi and applies ELU. The last averages
+    `output_heads`, and adds its bias.
     """
 
     width: int = 8
@@ -103,6 +105,7 @@ class GAT:
             params[f"W{i}"] = glorot(inputs, heads * width, rng)
             params[f"a{i}"] = np.stack([glorot(width, 2, rng) for _ in range(heads)])
             inputs = heads * width
+            params[f"b{i}"] = np.zeros(inputs if i < self.depth - 1 else classes, np.float32)
         return params
 
     def forward(
@@ -118,7 +121,9 @@ class GAT:
                 out, head_cache = attention(part.copy(), pattern, a, self.attention_dropout, rng)
                 outs.append(out)
                 head_caches.append(head_cache)
-            h, elu_cache = elu(np.hstack(outs)) if i < self.depth - 1 else (np.mean(outs, axis=0), None)
+            hidden = i < self.depth - 1
+            h, _ = add_bias(np.hstack(outs) if hidden else np.mean(outs, axis=0), params[f"b{i}"])
+            h, elu_cache = elu(h) if hidden else (h, None)
             if rng is not None:
                 layers.append((dropout_cache, linear_cache, head_caches, elu_cache))
         return h, GATCache(embedding, layers)
@@ -128,10 +133,10 @@ class GAT:
         d_h, grads = d_logits, {}
         for i in reversed(range(self.depth)):
             dropout_cache, linear_cache, head_caches, elu_cache = cache.layers[i]
-            if i < self.depth - 1:
-                d_outs = np.hsplit(elu_backward(d_h, elu_cache), self.heads)
-            else:
-                d_outs = [d_h / self.output_heads] * self.output_heads
+            hidden = i < self.depth - 1
+            d_h = elu_backward(d_h, elu_cache) if hidden else d_h
+            d_h, grads[f"b{i}"] = add_bias_backward(d_h, None)
+            d_outs = np.hsplit(d_h, self.heads) if hidden else [d_h / self.output_heads] * self.output_heads
             d_parts, d_a = zip(*map(self.head_backward, d_outs, head_caches), strict=True)
             grads[f"a{i}"] = np.stack(d_a)
             d_h, grads[f"W{i}"] = linear_backward(np.hstack(d_parts), linear_cache)

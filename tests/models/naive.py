@@ -131,6 +131,7 @@ def gat(model, w, a, x):
     for layer in range(model.depth):
         parts = np.hsplit(x @ w[f"W{layer}"], len(w[f"a{layer}"]))
         heads = [np.array(list(head(z, *a_.T))) for z, a_ in zip(parts, w[f"a{layer}"], strict=True)]
-        x = np.hstack(heads)
-        x = np.where(x > 0, x, np.expm1(x))
-    return np.mean(heads, axis=0)
+        if layer < model.depth - 1:
+            x = np.hstack(heads) + w[f"b{layer}"]
+            x = np.where(x > 0, x, np.expm1(x))
+    return np.mean(heads, axis=0) + w[f"b{layer}"]

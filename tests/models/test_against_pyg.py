@@ -57,10 +57,8 @@ def test_label_propagation():
 def test_gat():
     logits, w = ours_and_weights(hg.GAT(2, heads=4, output_heads=2), DIRECTED)
     h = torch.tensor(X)
-    for i, layer in enumerate(
-        [nn.GATConv(5, 2, 4, bias=False), nn.GATConv(8, 3, 2, concat=False, bias=False)]
-    ):
-        layer.lin.weight.data = w[f"W{i}"].T
+    for i, layer in enumerate([nn.GATConv(5, 2, 4), nn.GATConv(8, 3, 2, concat=False)]):
+        layer.lin.weight.data, layer.bias.data = w[f"W{i}"].T, w[f"b{i}"]
         layer.att_dst.data, layer.att_src.data = w[f"a{i}"][None, :, :, 0], w[f"a{i}"][None, :, :, 1]
         h = layer(torch.nn.functional.elu(h) if i else h, edge_index(DIRECTED))
     assert_allclose(logits, h.detach(), atol=1e-9)

@@ -54,10 +54,9 @@ class OutputCache(NamedTuple):
 
 
 def sigmoid(x: Array) -> tuple[Array, OutputCache]:
-    """out = 1 / (1 + e^−x) = (1 + tanh(x / 2)) / 2. The second form cannot overflow."""
-    out = np.tanh(0.5 * x)
-    out += 1
-    out *= 0.5
+    """out = 1 / (1 + e^−x)."""
+    with np.errstate(over="ignore"):  # for a very negative x, e^−x is ∞, and 1 / ∞ = 0 is the right answer
+        out = 1 / (1 + np.exp(-x))
     return out, OutputCache(out)
 
 

@@ -15,11 +15,24 @@ are the first of its input nodes. A layer takes those nodes' own rows with `ops.
 
 from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
 
 Array: TypeAlias = NDArray[Any]  # float32 to train; float64 and complex128 to check gradients
 Sparse: TypeAlias = csr_array
 Matrix: TypeAlias = Any  # an Array or a Sparse
-InputGradient: TypeAlias = Any  # an Array, or None for a sparse input, which is data and needs none
+InputGradient: TypeAlias = Any  # an Array, or None for an input that is data, and needs none
 Params: TypeAlias = dict[str, Array]  # weights by name; their gradients use the same names
+
+
+class Data(np.ndarray):
+    """Dense features that training has marked as needing no gradient."""
+
+    def __array_wrap__(self, result: Any, *details: Any) -> Any:
+        return result  # whatever is computed from them is a plain array
+
+
+def is_data(x: Matrix) -> bool:
+    """Whether x is the features, before which there are no weights to train. Nothing else is ever sparse."""
+    return issparse(x) or isinstance(x, Data)

@@ -6,9 +6,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import issparse
 
-from hoge_np.arrays import Array, InputGradient, Matrix, Params, Sparse
+from hoge_np.arrays import Array, InputGradient, Matrix, Params, Sparse, is_data
 from hoge_np.ops.activations import IDENTITY, RELU, Activation, OutputCache, softmax, softmax_backward
 from hoge_np.ops.dropout import DropoutCache, dropout, dropout_backward
 from hoge_np.ops.linear import LinearCache, glorot, linear, linear_backward
@@ -43,7 +42,7 @@ def power_layer(
 
 def power_layer_backward(d_out: Array, cache: PowerLayerCache) -> tuple[InputGradient, dict[int, Array]]:
     d_columns = cache.activation.backward(d_out, cache.activated)
-    d_h = None if issparse(cache.h) else np.zeros_like(cache.h)
+    d_h = None if is_data(cache.h) else np.zeros_like(cache.h)
     d_weights, start = {}, 0
     for power, (linear_cache, power_cache) in cache.branches.items():
         stop = start + linear_cache.weight.shape[1]

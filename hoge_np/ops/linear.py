@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import issparse
 
-from hoge_np.arrays import Array, InputGradient, Matrix
+from hoge_np.arrays import Array, InputGradient, Matrix, is_data
 
 
 class LinearCache(NamedTuple):
@@ -19,8 +18,8 @@ def linear(x: Matrix, weight: Array) -> tuple[Array, LinearCache]:
 
 
 def linear_backward(d_out: Array, cache: LinearCache) -> tuple[InputGradient, Array]:
-    # Only the input features are ever sparse, and nothing before them has weights to train.
-    d_x = None if issparse(cache.x) else d_out @ cache.weight.T
+    # The input features are data: nothing before them has weights to train.
+    d_x = None if is_data(cache.x) else d_out @ cache.weight.T
     d_weight = cache.x.T @ d_out
     return d_x, d_weight
 

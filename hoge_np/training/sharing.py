@@ -1,24 +1,23 @@
-"""Which runs use threads, and the sparse product that they share."""
+"""Which runs use threads, and the work that a helper takes off a training step."""
 
-from concurrent.futures import CancelledError
-from functools import cached_property
-from itertools import pairwise
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from hoge_np.arrays import Array, Sparse
+from hoge_np.arrays import Data, Matrix, Params, is_data
 from hoge_np.models import Model
+from hoge_np.ops import dropout
 from hoge_np.training.abilities import is_thread_safe
 from hoge_np.training.batches import Batch
+from hoge_np.training.fields import with_fields
+from hoge_np.training.products import shared_blocks
+from hoge_np.training.settings import Settings
 from hoge_np.training.threads import Team, allowed_threads
 
-# Below these sizes, handing work to another thread costs more than it saves.
-LEAST_ROWS = 1800  # of a training batch
-LEAST_PRODUCT = 4_000_000  # stored entries × columns
+LEAST_ROWS = 1800  # of a training batch. Below this, handing work to another thread costs more than it saves
 # Above this size, memory matters more: validating beside a step can raise the peak by half.
-MOST_ROWS = 200_000  # of a validation batch
+MOST_ROWS = 200_000  # of a batch
 
 
 def team_for(model: Model, training: Batch) -> Team:
@@ -30,51 +29,39 @@ def fits_beside_a_step(validation: Batch) -> bool:
     return validation.x.shape[0] <= MOST_ROWS
 
 
-def shared(batch: Batch, team: Team) -> Batch:
-    """The same batch, with blocks whose products the team shares."""
-    if team.size == 1:
-        return batch
-    # All are top-left corners of one matrix, so blocks of the same shape are the same.
-    by_shape = {block.shape: SharedBlock(block, team) for block in batch.blocks}
-    return batch._replace(blocks=[by_shape[block.shape] for block in batch.blocks])
+def shared(model: Model, batch: Batch, team: Team) -> Batch:
+    """The same batch, with blocks whose products the team shares. A user's own model keeps plain matrices."""
+    return batch._replace(blocks=shared_blocks(batch.blocks, team)) if is_thread_safe(model) else batch
 
 
-class SharedBlock:
-    """Stands in for a sparse matrix. In `block @ h`, each thread works out one band of the rows.
+def for_steps(model: Model, training: Batch, validation: Batch, settings: Settings, team: Team) -> Any:
+    """The model, with its input prepared ahead if it is one of the library's."""
+    if not (is_thread_safe(model) and hasattr(model, "input_dropout")):
+        return model
+    # Dropping nodes makes a new input for each pass, and a longer validation leaves a helper no time.
+    ahead = not settings.node_dropout and validation.x.shape[0] <= training.x.shape[0] <= MOST_ROWS
+    return PreparedInput(model, team if ahead else None)
 
-    A row's terms are added in the same order as ever, so the result is the same to the last bit.
+
+class PreparedInput:
+    """Stands in for a model in training. It applies the dropout on the input, and marks the result as data.
+
+    Given a team, a helper prepares the next input during the backward pass. That dropout is the first thing to draw
+    from the generator in a forward pass, and a backward pass draws nothing, so the order of the draws is as ever.
     """
 
-    def __init__(self, matrix: Sparse, team: Team) -> None:
-        self.matrix, self.team = matrix, team
+    def __init__(self, model: Any, team: Team | None) -> None:
+        self.model, self.rate, self.team = with_fields(model, input_dropout=0.0), model.input_dropout, team
+        self.ready: Callable[[], Matrix] | None = None
 
     def __getattr__(self, name: str) -> Any:
-        if self.team.dismissed:
-            raise CancelledError  # after Ctrl-C, nobody should wait for a helper to finish its pass
-        return getattr(self.matrix, name)
+        return getattr(self.model, name)
 
-    def __matmul__(self, h: Array) -> Array:
-        if self.nnz * h.shape[1] < LEAST_PRODUCT:
-            return self.matrix @ h
-        h = np.ascontiguousarray(h)  # or SciPy would copy it for each band
-        return np.concatenate([*self.team.map(lambda band: band @ h, self.bands)])
+    def forward(self, params: Params, x: Matrix, blocks: Sequence[Any], rng: np.random.Generator) -> Any:
+        def prepare(x: Matrix) -> Matrix:
+            x, _ = dropout(x, self.rate, rng)
+            return x if is_data(x) else x.view(Data)
 
-    @cached_property
-    def T(self) -> "SharedBlock":  # noqa: N802  (SciPy's name)
-        return SharedBlock(self.matrix.T, self.team)
-
-    @cached_property
-    def bands(self) -> list[Sparse]:
-        """One for each thread, with about the same number of entries. Only a transpose needs a copy."""
-        whole = self.matrix.tocsr()
-        cuts = np.searchsorted(whole.indptr, np.linspace(0, whole.nnz, self.team.size + 1)[1:-1])
-        return [rows_of(whole, start, stop) for start, stop in pairwise([0, *cuts, whole.shape[0]])]
-
-
-def rows_of(matrix: Sparse, start: int, stop: int) -> Sparse:
-    """matrix[start:stop], in the same memory. SciPy's slice and its constructor would both copy."""
-    first, end = matrix.indptr[start], matrix.indptr[stop]
-    band = csr_array((stop - start, matrix.shape[1]), dtype=matrix.dtype)
-    band.data, band.indices = matrix.data[first:end], matrix.indices[first:end]
-    band.indptr = matrix.indptr[start : stop + 1] - first
-    return band
+        result = self.model.forward(params, self.ready() if self.ready else prepare(x), blocks, rng)
+        self.ready = self.team.offer(prepare, x) if self.team else None
+        return result

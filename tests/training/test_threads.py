@@ -3,20 +3,22 @@ import signal
 import threading
 import time
 from concurrent.futures import CancelledError
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from unittest import mock
 
 import numpy as np
 import pytest
 from joblib import cpu_count
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import hoge_np as hg
+from hoge_np.graph import receptive_field
+from hoge_np.models import gcn
 from hoge_np.models.gcn import gcn_layer_backward
 from hoge_np.sweeps.parallel import spread
-from hoge_np.training import loop, sharing, threads
+from hoge_np.training import loop, products, sharing, threads
 from hoge_np.training.descriptions import BUILT_IN
 from hoge_np.training.threads import Team, allowed_threads
 
@@ -35,7 +37,8 @@ def helpers(monkeypatch):
     """Share even the smallest work among three threads. The list gains an entry for each helper that starts."""
     started, start = [], threads.start_helper
     monkeypatch.setattr(sharing, "LEAST_ROWS", 0)
-    monkeypatch.setattr(sharing, "LEAST_PRODUCT", 0)
+    monkeypatch.setattr(products, "LEAST_ENTRIES", 1)
+    monkeypatch.setattr(products, "LEAST_BAND", 4)
     monkeypatch.setattr(threads, "start_helper", lambda: started.append(start()))
     monkeypatch.setenv("HOGE_NP_THREADS", "3")
     yield started
@@ -60,7 +63,8 @@ def test_threads_change_nothing(description, options, graph, helpers, monkeypatc
     assert not helpers
 
 
-def test_an_early_stop_is_the_same_with_threads_and_in_workers(graph, helpers):
+def test_an_early_stop_is_the_same_with_threads_and_in_workers(graph, helpers, monkeypatch):
+    monkeypatch.setattr(products, "LEAST_ENTRIES", 150_000)  # the workers do not see the fixture's value
     run = hg.fit(hg.GCN(), graph, patience=2, lr=0.1)
     assert helpers
     assert len(run.history) < 100
@@ -78,17 +82,51 @@ def test_an_error_in_validation_reaches_the_caller(graph, helpers):
         hg.fit(hg.GCN(), graph, lr=1e30)
 
 
-@pytest.mark.parametrize("size", [2, 5, 40])
+@pytest.mark.parametrize("size", [1, 3])
 @pytest.mark.parametrize("width", [1, 7])
-def test_a_shared_product_is_exact(size, width, graph, helpers):
-    block = graph.adjacency[:30].astype(np.float32)
+def test_a_shared_product_is_scipys(size, width, graph, helpers):
+    blocks = receptive_field(graph.a_hat, np.arange(30), 3).blocks
     with Team(size) as team:
-        stand_in = sharing.SharedBlock(block, team)
-        for ours, scipys in (stand_in, block), (stand_in.T, block.T):
-            h = np.random.default_rng(0).standard_normal((scipys.shape[1], 2 * width), np.float32)[:, :width]
-            assert_array_equal(ours @ h, scipys @ h)
-        assert len(stand_in.bands) == size
-        assert all(np.shares_memory(band.data, block.data) for band in stand_in.bands if band.nnz)
+        stand_ins = products.shared_blocks(blocks, team)
+        for stand_in, block in zip(stand_ins, blocks, strict=True):
+            for ours, scipys in (stand_in, block), (stand_in.T, block.T):
+                h = np.random.default_rng(0).standard_normal((scipys.shape[1], 9), np.float32)[:, :width]
+                assert_allclose(ours @ h, scipys @ h, atol=1e-6)
+                assert (ours @ h).dtype == np.float32
+                assert all(np.shares_memory(half.data, stand_ins[0].entries().data) for half in ours.halves)
+
+
+def test_entries_go_by_bands_and_then_from_left_to_right(monkeypatch):
+    monkeypatch.setattr(products, "LEAST_BAND", 2)
+    entries = products.in_bands(csr_array(np.ones((5, 2))), cuts=[3])
+    assert entries.row.tolist() == [0, 1, 0, 1, 2, 2, 3, 3, 4, 4]
+    assert entries.col.tolist() == [0, 0, 1, 1, 0, 1, 0, 1, 0, 1]
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+@pytest.mark.parametrize("description", BUILT_IN, ids=lambda description: description.name)
+def test_preparing_the_input_ahead_changes_nothing(description, sparse, graph, helpers, monkeypatch):
+    model = description.kind(**description.examples[0])
+    if hasattr(model, "input_dropout"):
+        model = replace(model, input_dropout=0.3)
+    graph = hg.Graph(graph.adjacency, np.eye(150) if sparse else graph.features, graph.labels, directed=True)
+    ahead = hg.fit(model, graph, epochs=3, consistency=0)
+    monkeypatch.setattr(loop, "for_steps", lambda model, *rest: model)
+    assert_same_run(ahead, hg.fit(model, graph, epochs=3, consistency=0))
+
+
+def test_training_works_out_no_gradient_for_dense_features(graph, monkeypatch):
+    d_inputs, backward = [], gcn.linear_backward
+
+    def watched(d_out, cache):
+        d_x, d_weight = backward(d_out, cache)
+        d_inputs.append(type(d_x))
+        assert type(d_out) is type(d_weight) is np.ndarray
+        return d_x, d_weight
+
+    monkeypatch.setattr(gcn, "linear_backward", watched)
+    hg.fit(hg.GCN(), graph, epochs=1)
+    assert d_inputs == [np.ndarray, type(None)]
 
 
 def test_a_team_works_side_by_side_and_in_the_same_conditions():

@@ -1,6 +1,5 @@
 """MATLAB's .mat files, up to version 7."""
 
-import inspect
 from pathlib import Path
 from typing import Any
 
@@ -28,8 +27,9 @@ def variables_in(path: Path) -> dict[str, Any]:
     shapes = [shape for _, shape, kind in whosmat(path) if kind not in ("sparse", "logical")]
     cells = sum(int(np.prod(shape, dtype=object)) for shape in shapes)
     within_limit(path, 8 * cells, MOST_BYTES, "bytes, unpacked")
-    options = {"spmatrix": False} if "spmatrix" in inspect.signature(loadmat).parameters else {}
-    variables = {key: value for key, value in loadmat(path, **options).items() if not key.startswith("__")}
+    variables = {
+        key: value for key, value in loadmat(path, spmatrix=False).items() if not key.startswith("__")
+    }
     if "Problem" in variables:  # the SuiteSparse collection's wrapping
         variables["A"] = variables.pop("Problem")["A"][0, 0]
     return {key: unwrapped(value) if key.lower() in KEYS else None for key, value in variables.items()}

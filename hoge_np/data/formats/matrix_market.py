@@ -1,6 +1,5 @@
 """Matrix Market files."""
 
-import inspect
 import io
 import re
 from pathlib import Path
@@ -31,6 +30,4 @@ def read_matrix_market(path: Path, reading: Reading) -> Edges:
     if entries > len(content):
         raise HogeError(f"{path} promises {entries:,} entries, and is too short to hold them.")
     check_node_count(path, max(rows, columns), entries)
-    # SciPy 1.15 added this argument, and 1.18 warns without it.
-    options = {"spmatrix": False} if "spmatrix" in inspect.signature(mmread).parameters else {}
-    return from_arrays(path, {"adjacency": mmread(io.BytesIO(content), **options)}, reading)
+    return from_arrays(path, {"adjacency": mmread(io.BytesIO(content), spmatrix=False)}, reading)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from hoge_np.data.checking import LISTS, NAME_THE_ENDS
+from hoge_np.data.checking.columns import LISTS, NAME_THE_ENDS
 from hoge_np.data.formats import adjacency_list, frames, geom_gcn, markup, matlab, matrix_market, npz
 from hoge_np.data.formats.arrays import from_arrays
 from hoge_np.data.formats.delimited import COMMENT, DelimitedFile

@@ -425,3 +425,8 @@ def test_a_short_row_below_a_header_gets_no_advice_to_name_the_ends(write, cli):
     err = cli("info", write("e.csv", "source,target,year\na,b,1\nb,c\nc,d,2\nd,e,3\n"))[2]
     assert "line 3: 2 cells" in err
     assert "--source-column" not in err
+
+
+def test_a_ring_with_small_weights_is_not_an_adjacency_list(write, info):
+    lines = (f"{n + 1} {(n + 1) % 60 + 1} {(n + 10) % 25 + 1}\n" for n in range(60))
+    assert size(info(write("ring.txt", "".join(lines)))) == (60, 60)

@@ -1,0 +1,137 @@
+"""Has something that is no node, edge or class been read as one?"""
+
+import re
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from hoge_np.arrays import Array
+from hoge_np.data.checking.columns import HANDFUL
+from hoge_np.data.reading import EdgeColumns, Edges, Reading, plain, some
+from hoge_np.data.tables.cells import is_missing, is_number
+from hoge_np.errors import HogeError
+from hoge_np.graph import Graph
+
+UNKNOWN = {"unknown", "unk", "unlabelled", "unlabeled", "nolabel", "missing", "undefined", "unassigned"}
+DENIALS = ("0", "0.0", "false", "no")
+
+
+def check_first_line(edges: Edges, described: set[str], reading: Reading) -> None:
+    """It may be a header, a title, or the numbers of nodes and edges. `described` is as in `check_graph`."""
+    line = f"the first line of {edges.origin}"
+    if edges.doubtful and not described:
+        named = "give its words to --source-column and --target-column, or " * bool(edges.columns)
+        reading.warn(
+            f"{line}, {some(edges.doubtful, 3)}, was read as nodes. If it is a header or a title, "
+            f"{named}start it with '# '"
+        )
+    elif edges.doubtful and described.isdisjoint(edges.doubtful):
+        reading.note(
+            edges.origin, f"the first line, {some(edges.doubtful, 3)}, names no node and was skipped"
+        )
+        nodes = np.array([node not in edges.doubtful for node in edges.ids])
+        kept = nodes[edges.pairs].all(axis=1)
+        edges.ids, edges.pairs = list(compress(edges.ids, nodes)), np.cumsum(nodes)[edges.pairs[kept]] - 1
+        edges.weights = None if edges.weights is None else edges.weights[kept]
+    elif edges.columns and not edges.columns.table.has_header and (rows := len(edges.pairs) - 1) >= HANDFUL:
+        nodes, *_, count = (cells[0] for cells in edges.columns.table.columns)
+        enough = nodes.isdecimal() and float(nodes) >= len(edges.ids) - 2
+        if enough and count in (str(rows), f"{rows / 2:.0f}") and nodes != edges.columns.table.columns[0][1]:
+            reading.warn(
+                f"{line} was read as an edge. If it counts the nodes and the edges, start it with '# '"
+            )
+
+
+def check_graph(graph: Graph, edges: Edges, described: set[str], reading: Reading) -> None:
+    """`described` holds the ids that a table of nodes lists."""
+    ids = [str(node) for node in graph.ids.tolist()] if edges.layout else []
+    if odd := [node for node in ids if not node.isdecimal() or node[0] == "0"]:
+        warn_about_twins(ids, edges.origin, reading)
+        if edges.layout == "rows":
+            warn_about_gaps(odd, described, edges.origin, reading)
+        if edges.layout == "lists":
+            warn_about_words(edges, reading)
+    if edges.layout in ("rows", "matrix") and not graph.weighted:
+        check_unused_values(edges, reading)
+    for name in graph.classes.tolist():
+        if isinstance(name, str) and plain(name) in UNKNOWN and not reading.model:
+            reading.warn(f'{name!r} was read as a class. If it means no label, use --unlabelled "{name}"')
+
+
+def warn_about_gaps(ids: Sequence[str], described: set[str], origin: str, reading: Reading) -> None:
+    if words := [node for node in ids if is_missing(node) and node not in described]:
+        reading.warn(
+            f"{words[0]!r} in {origin} was read as a node, which joins every row that names it. If it means no "
+            "node, delete those rows, and list lone nodes in --nodes or --labels"
+        )
+
+
+def warn_about_twins(ids: Sequence[str], origin: str, reading: Reading) -> None:
+    first: dict[str, str] = {}
+    twins = [(twin, node) for node in ids if (twin := first.setdefault(bare(node), node)) != node]
+    # Two ids in a large graph may differ only in letter case on purpose, but not one in five.
+    for twin, node in twins:
+        if (numbers := is_number(twin) and is_number(node)) or 5 * len(twins) > len(ids) > HANDFUL:
+            how = "as numbers" if numbers else "but for brackets or letter case"
+            reading.warn(
+                f"the ids {twin!r} and {node!r} are equal {how}, "
+                "and were read as two nodes. If they are one, write them alike"
+            )
+            return
+    for twin, node in twins[:1]:
+        reading.note(origin, f"{twin!r} and {node!r} were read as two nodes")
+
+
+def bare(node: str) -> str:
+    """An id without letter case, brackets, or zeros that do not change its value."""
+    return re.sub(r"^0*(\d+)(\.0*)?$", r"\1", node.strip("()[]{}'\";").rstrip(".").casefold())
+
+
+def warn_about_words(edges: Edges, reading: Reading) -> None:
+    """Lists of numbered nodes may have a column of names among their neighbours."""
+    worded = np.array([any(map(str.isalpha, node)) for node in edges.ids])[edges.pairs]
+    if not worded[:, 0].any() and 0 < worded[:, 1].sum() < len(worded):
+        name = edges.ids[edges.pairs[worded[:, 1].argmax(), 1]]
+        reading.warn(
+            f"the nodes of {edges.origin} are numbers, but {name[:40]!r} was read as a neighbour. If its column "
+            "holds none, name that column in a header, and give the name to --ignore-columns"
+        )
+
+
+def check_unused_values(edges: Edges, reading: Reading) -> None:
+    """A pair may be listed in order to say that it is not joined."""
+    complete, origin = lists_every_pair(edges.pairs), edges.origin
+    table, _, _, others, _ = edges.columns or EdgeColumns(None, 0, 0, [], True)
+    for column in others:
+        values = {cell.lower() for cell in set(table.columns[column])}
+        if len(values) == 1 or values.isdisjoint(DENIALS):
+            continue
+        name, flag = table.names[column], table.word_for(column)
+        if complete:
+            raise HogeError(
+                f"{origin} lists every pair of nodes, and {name!r} is 0 for some. If 0 means no edge, use "
+                f"--weight-column {flag}. If every pair is joined, use --ignore-columns {flag}."
+            )
+        if len(values) == 2:
+            reading.note(
+                origin, f"rows in which {name!r} is 0 are edges too (--weight-column {flag} drops them)"
+            )
+    if edges.weights is not None and (edges.weights < 0).any():
+        reading.warn(f"the negative entries of {origin} were read as edges too. Write 0 for no edge")
+    elif complete:
+        advice = ". If a column holds their strength, name it with --weight-column" * bool(others)
+        advice += ". To tell the pairs apart, use --weighted" * (edges.layout == "matrix")
+        reading.warn(f"{origin} joins every pair of nodes, so the edges tell a model nothing{advice}")
+
+
+def lists_every_pair(pairs: Array) -> bool:
+    """Of all the nodes, or of a source and a target, where those are two kinds of node."""
+    nodes = pairs.max(initial=0) + 1
+    sources, targets = (np.bincount(end, minlength=nodes) > 0 for end in pairs.T)
+    linked = (sources | targets).sum()
+    two_kinds = not (sources & targets).any() and min(sources.sum(), targets.sum()) > 3
+    possible = sources.sum() * targets.sum() if two_kinds else linked * (linked - 1) // 2
+    if not len(pairs) >= possible >= HANDFUL:
+        return False
+    return len(np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]]) @ [nodes, 1])) == possible

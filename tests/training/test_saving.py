@@ -123,3 +123,16 @@ def test_new_nodes_are_scaled_as_in_training_and_columns_matched_by_name():
 def test_a_graph_that_does_not_fit_is_refused(trained_on, given, message):
     with pytest.raises(hg.HogeError, match=message):
         hg.fit(hg.GCN(), trained_on, epochs=1).predict(given)
+
+
+def test_a_gat_saved_without_biases_opens_with_zeros(tmp_path):
+    graph = hg.load("karate")
+    run = hg.fit(hg.GAT(), graph, epochs=3)
+    for name in "b0", "b1":
+        run.params[name] = 0 * run.params[name]
+    run.save(tmp_path / "new.npz")
+    with np.load(tmp_path / "new.npz") as arrays:
+        np.savez(
+            tmp_path / "old.npz", **{key: arrays[key] for key in arrays if not key.startswith("params/b")}
+        )
+    assert np.array_equal(hg.load_run(tmp_path / "old.npz").probabilities(graph), run.probabilities(graph))

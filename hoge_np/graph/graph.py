@@ -113,7 +113,8 @@ class Graph:
         The number of nodes comes from `nodes`, the ids, the labels, the features or the largest row number.
         Giving `weights` makes the graph weighted. Other options are those of `Graph`.
         """
-        if len(edges) and any(isinstance(end, str) for end in np.asarray(edges[:1], object).ravel()):
+        rows = edges if isinstance(edges, np.ndarray) or not len(edges) else np.asarray(edges, object)
+        if len(edges) and any(isinstance(end, str) for end in np.ravel(rows[:1])):
             raise HogeError(
                 "Graph.from_edges takes row numbers. For text ids, use hoge_np.load(edges=pairs, labels=...), "
                 "which also takes DataFrames, Series and dicts."

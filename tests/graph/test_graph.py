@@ -136,3 +136,8 @@ def test_k_labels_a_class(communities):
 def test_a_gcn_on_pubmed_needs_a_seventh_of_the_rows(data_folder):
     graph = hg.load("pubmed")
     assert len(receptive_field(graph.a_hat, graph.split().train, 2).nodes) == 2798
+
+
+def test_edges_may_be_a_view_that_cannot_be_sliced():
+    networkx = pytest.importorskip("networkx")
+    assert hg.Graph.from_edges(networkx.path_graph(5).edges).n_edges == 4

@@ -25,8 +25,8 @@ def team_for(model: Model, training: Batch) -> Team:
     return Team(allowed_threads() if worthwhile else 1)
 
 
-def fits_beside_a_step(validation: Batch) -> bool:
-    return validation.x.shape[0] <= MOST_ROWS
+def fits_beside_a_step(batch: Batch) -> bool:
+    return batch.x.shape[0] <= MOST_ROWS
 
 
 def shared(model: Model, batch: Batch, team: Team) -> Batch:
@@ -39,7 +39,8 @@ def for_steps(model: Model, training: Batch, validation: Batch, settings: Settin
     if not (is_thread_safe(model) and hasattr(model, "input_dropout")):
         return model
     # Dropping nodes makes a new input for each pass, and a longer validation leaves a helper no time.
-    ahead = not settings.node_dropout and validation.x.shape[0] <= training.x.shape[0] <= MOST_ROWS
+    has_time = validation.x.shape[0] <= training.x.shape[0]
+    ahead = not settings.node_dropout and has_time and fits_beside_a_step(training)
     return PreparedInput(model, team if ahead else None)
 
 

@@ -67,7 +67,7 @@ def doubt_about_ends(columns: EdgeColumns, ids: set[str], reading: Reading) -> s
     ours, our_share = overlap(sources, targets)
     if neighbours and 4 * ours > len(targets):  # a time or a relation would share nothing with the other end
         return too_many
-    counter = counts_rows(table.columns[source])
+    counter = is_counter(table.columns[source])
     first, second = likeliest_ends(columns, without_source=counter and len(others) > 0)
     example = flags_for_ends(table, first, second)
     shared, share = overlap(set(table.columns[first]), set(table.columns[second]))
@@ -75,7 +75,7 @@ def doubt_about_ends(columns: EdgeColumns, ids: set[str], reading: Reading) -> s
     margin = 1 if counter and first == target else 2  # row numbers look much like ids
     better = share > margin * our_share or (first < target and shared > 2 * ours)
     numeric = all(map(is_number, targets))
-    if better and share >= 0.3 and shared > 1 + numeric and not are_measures(columns, first, second):
+    if better and share >= 0.3 and shared > 1 + numeric and not are_measures(columns, first, second, counter):
         names = f"{table.names[first]!r} and {table.names[second]!r}"
         return f"{names} have the most values in common. If they are the ends, use {example}. {LISTS}"
     if not ours and is_relation(columns):
@@ -108,24 +108,26 @@ def is_relation(columns: EdgeColumns) -> bool:
     return few and not any(map(is_number, middle)) and 2 * sum(x[:1].isalpha() for x in after) > len(after)
 
 
-def are_measures(columns: EdgeColumns, first: int, second: int) -> bool:
-    """Whether two columns have values in common only because small counts and scores do."""
+def are_measures(columns: EdgeColumns, first: int, second: int, counter: bool) -> bool:
+    """Whether two columns share values only as small counts and scores do. A `counter` source numbers the rows."""
     table, source, target, *_ = columns
     one, other = table.columns[first], table.columns[second]
     if second < target or not all(map(is_number, set(other))):
         return False
-    # Two small numbers are often equal by chance, and an edge seldom joins a node to itself.
-    loops, ours = equal_rows(one, other), equal_rows(table.columns[source], table.columns[target])
-    if first > source and (10 * loops > len(one) or (loops > ours and counts_rows(table.columns[source]))):
-        return True
-    # Between a source and its target may stand a relation, which has few values, or the source's own name.
     between = table.columns[target]
+    if (
+        first > source
+    ):  # two small numbers are often equal by chance, and an edge seldom joins a node to itself
+        loops = equal_rows(one, other)
+        return 10 * loops > len(one) or (counter and loops > equal_rows(table.columns[source], between))
+    # Between a source and its target may stand a relation, which has few values, or the source's own name.
     many = len(set(between)) >= max(HANDFUL, len(set(other)))
     varied = len(set(zip(one, between, strict=True))) > len(set(one))
     return first == source and many and varied and not TIME.fullmatch(word(table.names[target]))
 
 
-def counts_rows(cells: Sequence[str]) -> bool:
+def is_counter(cells: Sequence[str]) -> bool:
+    """Whether the column numbers the rows, from 0 or from 1."""
     return cells[0] in ("0", "1") and all(cell == str(n) for n, cell in enumerate(cells, int(cells[0])))
 
 
@@ -149,10 +151,12 @@ def holds_neighbours(columns: EdgeColumns, column: int, ids: set[str], reading: 
         return True
     # Whole numbers may be weights. As neighbours they reach as high as the ids, in one row for each node, with no
     # name twice.
-    repeats = equal_rows(cells, sources) + equal_rows(cells, table.columns[columns.target])
-    one_row_each = len(sources) == len(set(sources)) > 4 and not repeats
     return (
-        one_row_each and 3 * len(values) >= len(sources) and max(map(as_float, values)) > 0.6 * len(sources)
+        len(sources) == len(set(sources)) > 4
+        and 3 * len(values) >= len(sources)
+        and max(map(as_float, values)) > 0.6 * len(sources)
+        and not equal_rows(cells, sources)
+        and not equal_rows(cells, table.columns[columns.target])
     )
 
 

@@ -102,27 +102,39 @@ def warn_about_words(edges: Edges, reading: Reading) -> None:
 def check_unused_values(edges: Edges, reading: Reading) -> None:
     """A pair may be listed in order to say that it is not joined."""
     complete, origin = lists_every_pair(edges.pairs), edges.origin
-    table, _, _, others, _ = edges.columns or EdgeColumns(None, 0, 0, [], True)
-    for column in others:
-        values = {cell.lower() for cell in set(table.columns[column])}
+    if edges.columns:
+        check_denials(edges.columns, complete, reading)
+    if edges.weights is not None and (edges.weights < 0).any():
+        reading.warn(f"the negative entries of {origin} were read as edges too. Write 0 for no edge")
+    elif complete:
+        advice = ""
+        if edges.layout == "matrix":
+            advice = ". To tell the pairs apart, use --weighted"
+        elif edges.columns and edges.columns.others:
+            advice = ". If a column holds their strength, name it with --weight-column"
+        reading.warn(f"{origin} joins every pair of nodes, so the edges tell a model nothing{advice}")
+
+
+def check_denials(columns: EdgeColumns, complete: bool, reading: Reading) -> None:
+    """Look for an unused column that says 0 or no. `complete` means that the rows list every pair."""
+    table = columns.table
+    for column in columns.others:
+        cells = table.columns[column]
+        if not complete and len({cell.lower() for cell in cells[:100]}) > 2:
+            continue  # not a yes or a no, so the rest of a long column need not be read
+        values = {cell.lower() for cell in set(cells)}
         if len(values) == 1 or values.isdisjoint(DENIALS):
             continue
         name, flag = table.names[column], table.word_for(column)
         if complete:
             raise HogeError(
-                f"{origin} lists every pair of nodes, and {name!r} is 0 for some. If 0 means no edge, use "
+                f"{table.origin} lists every pair of nodes, and {name!r} is 0 for some. If 0 means no edge, use "
                 f"--weight-column {flag}. If every pair is joined, use --ignore-columns {flag}."
             )
         if len(values) == 2:
             reading.note(
-                origin, f"rows in which {name!r} is 0 are edges too (--weight-column {flag} drops them)"
+                table.origin, f"rows in which {name!r} is 0 are edges too (--weight-column {flag} drops them)"
             )
-    if edges.weights is not None and (edges.weights < 0).any():
-        reading.warn(f"the negative entries of {origin} were read as edges too. Write 0 for no edge")
-    elif complete:
-        advice = ". If a column holds their strength, name it with --weight-column" * bool(others)
-        advice += ". To tell the pairs apart, use --weighted" * (edges.layout == "matrix")
-        reading.warn(f"{origin} joins every pair of nodes, so the edges tell a model nothing{advice}")
 
 
 def lists_every_pair(pairs: Array) -> bool:

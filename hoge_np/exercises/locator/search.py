@@ -17,7 +17,7 @@ from hoge_np.exercises.locator.program import Place, Program
 from hoge_np.exercises.locator.repairs import ADJUSTMENTS, EXTRA, START, TERM
 from hoge_np.exercises.locator.trace import Trace
 from hoge_np.exercises.locator.trying import Change, State, Workbench
-from hoge_np.exercises.locator.wording import MOST_PLACES, Cure, one_mistake, stretches, two_changes
+from hoge_np.exercises.locator.wording import Cure, are_too_many, one_mistake, two_changes
 from hoge_np.exercises.report import Finding
 
 BUDGET = 90_000  # statements, compiled and run. A count, so that the same code gets the same report
@@ -73,7 +73,7 @@ def best_part(bench: Workbench, state: State, changes: list[Change]) -> Cure | N
     causes = [change for change in gains if not is_symptom(change)]
     cures = [best(bench, state, causes, right) for right in {change.right for change in causes}]
     return min(
-        (cure for cure in cures if cure and len(stretches(cure.places)) <= MOST_PLACES),
+        (cure for cure in cures if cure and not are_too_many(cure.places)),
         key=lambda cure: (not cure.clean, -len(cure.changes[0].right), len(cure.places), cure.places),
         default=None,
     )
@@ -96,7 +96,7 @@ def best(bench: Workbench, state: State, changes: list[Change], right: frozenset
     changes = [change for change, own in zip(changes, scores, strict=True) if own == min(scores)]
     feeders = doubtful_feeders(bench, state, changes) if changes[0].is_transplant else set()
     places = places_of(bench, state, changes, feeders)
-    if len(stretches(places)) > MOST_PLACES:  # the report will say that the cause may lie earlier
+    if are_too_many(places):  # the report will say that the cause may lie earlier
         places = places_of(bench, state, changes)
     return Cure(changes, places, clean=not feeders)
 

@@ -38,7 +38,7 @@ def two_changes(bench: Workbench, first: Cure, second: Cure, separate: bool) -> 
         "There is a second mistake too." if separate else NOT_ALL,
         "Once both are mended, the whole answer is right.",
     )
-    if any(len(stretches(cure.places)) > MOST_PLACES for cure in cures):
+    if any(are_too_many(cure.places) for cure in cures):
         endings = NOT_ALL, NOT_ALL
     return [
         f for cure, end in zip(cures, endings, strict=True) for f in findings(bench.program, cure, [], end)
@@ -48,12 +48,18 @@ def two_changes(bench: Workbench, first: Cure, second: Cure, separate: bool) -> 
 def stretches(places: list[Place]) -> list[Place]:
     """Without those that lie inside others. If that leaves too many, neighbours are joined."""
     places = [p for p in places if not any(p != other and p.holds(other) for other in places)]
+    if len(places) <= MOST_PLACES:
+        return places
     joined: list[Place] = []
-    for place in places if len(places) > MOST_PLACES else ():
+    for place in places:
         if joined and joined[-1].function == place.function and joined[-1].last + 1 == place.first:
             place = joined.pop()._replace(last=place.last)
         joined.append(place)
-    return joined if 0 < sum(p.last + 1 - p.first for p in joined) <= MOST_LINES else places
+    return joined if sum(p.last + 1 - p.first for p in joined) <= MOST_LINES else places
+
+
+def are_too_many(places: list[Place]) -> bool:
+    return len(stretches(places)) > MOST_PLACES
 
 
 def findings(program: Program, cure: Cure, labels: list[str], ending: str) -> list[Finding]:

@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from typing import Any
@@ -50,16 +50,27 @@ def spread_over_cores(
             delayed(numbered)(number, work, graph, task, threads) for number, task in tasks.items()
         )
     try:
-        for result in results:  # noqa: UP028  (`yield from` would close it before the filter below is in place)
+        for result in results:  # noqa: UP028  (`yield from` would close it before `abandon` can)
             yield result
-    except BrokenExecutor as error:
-        raise HogeError(
-            "A worker process was killed, most likely for want of memory. Try fewer workers, such as --jobs 1."
-        ) from error
-    finally:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # joblib remarks on the tasks that an error left unfinished
-            results.close()
+    except BaseException as error:
+        abandon(results)
+        if isinstance(error, BrokenExecutor):
+            raise HogeError(
+                "A worker process was killed, most likely for want of memory. "
+                "Try fewer workers, such as --jobs 1."
+            ) from error
+        raise
+
+
+def abandon(results: Generator[Any, None, None]) -> None:
+    """Stop the workers of a sweep that ended early, without a word from joblib."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # it would remark on the unfinished tasks
+        results.close()
+    # The thread that fed the workers now frees their locks. If Python exits meanwhile, joblib reports a leak.
+    for thread in threading.enumerate():
+        if thread.name == "QueueFeederThread":
+            thread.join(timeout=1)
 
 
 def numbered(number: int, work: Work, graph: Graph, task: Any, threads: int | None = None) -> tuple[int, Any]:

@@ -3,6 +3,9 @@
 Each peer starts from our weights, so that `epoch.py` can compare logits before it compares times.
 """
 
+from functools import cached_property
+from itertools import accumulate
+
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -10,6 +13,7 @@ from scipy.sparse import csr_array, issparse
 
 import hoge_np as hg
 from hoge_np.arrays import Matrix, Params, Sparse
+from hoge_np.training.first_hops import MOST_COLUMNS
 
 RATE, LR, L2 = 0.5, 0.01, 5e-4
 
@@ -151,12 +155,42 @@ class TunedTorch(Peer):
         return SparseProduct.apply(self.a_hat, self.a_hat_t, h)
 
 
-class TunedGCN(TunedTorch):
-    def network(self, xw: torch.Tensor) -> torch.Tensor:
-        return self.hop(self.drop(self.hop(xw).relu()) @ self.w["W1"])
+class HopsFirst(TunedTorch):
+    """As we do, it takes the first layer's hops on features that have few columns, and only once for validation."""
+
+    hops: int
+
+    def logits(self, training: bool) -> torch.Tensor:
+        self.training = training
+        if self.x_torch.is_sparse_csr or self.x_torch.shape[1] > MOST_COLUMNS:
+            return self.network(self.first_layer(self.transformed()))
+        powers = self.hopped(self.drop(self.x_torch)) if training else self.hopped_once
+        return self.network(self.first_layer_after_hops(powers))
+
+    def hopped(self, x: torch.Tensor) -> list[torch.Tensor]:
+        return list(accumulate(range(self.hops), lambda h, _: self.a_hat @ h, initial=x))
+
+    @cached_property
+    def hopped_once(self) -> list[torch.Tensor]:
+        return self.hopped(self.x_torch)
 
 
-class TunedMixHop(TunedTorch):
+class TunedGCN(HopsFirst):
+    hops = 1
+
+    def first_layer(self, xw: torch.Tensor) -> torch.Tensor:
+        return self.hop(xw)
+
+    def first_layer_after_hops(self, powers: list[torch.Tensor]) -> torch.Tensor:
+        return powers[1] @ self.w["W0"]
+
+    def network(self, h: torch.Tensor) -> torch.Tensor:
+        return self.hop(self.drop(h.relu()) @ self.w["W1"])
+
+
+class TunedMixHop(HopsFirst):
+    hops = 2
+
     def fuse(self, params: Params) -> Params:
         fused = {f"W{i}": np.hstack([params[f"W{i}_{j}"] for j in range(3)]) for i in range(2)}
         return fused | {"scores": params["scores"]}
@@ -167,10 +201,13 @@ class TunedMixHop(TunedTorch):
         near, rest = self.hop(rest).split(width, 1)
         return torch.cat([own, near, self.hop(rest)], 1)
 
-    def network(self, xw: torch.Tensor) -> torch.Tensor:
-        return weighted_output(
-            self.powers(self.drop(self.powers(xw).relu()) @ self.w["W1"]), self.w["scores"]
-        )
+    first_layer = powers
+
+    def first_layer_after_hops(self, powers: list[torch.Tensor]) -> torch.Tensor:
+        return torch.cat([x @ w for x, w in zip(powers, self.w["W0"].chunk(3, 1), strict=True)], 1)
+
+    def network(self, h: torch.Tensor) -> torch.Tensor:
+        return weighted_output(self.powers(self.drop(h.relu()) @ self.w["W1"]), self.w["scores"])
 
 
 class TunedAHOGE(TunedTorch):

@@ -111,7 +111,11 @@ def test_preparing_the_input_ahead_changes_nothing(description, sparse, graph, h
         model = replace(model, input_dropout=0.3)
     graph = hg.Graph(graph.adjacency, np.eye(150) if sparse else graph.features, graph.labels, directed=True)
     ahead = hg.fit(model, graph, epochs=3, consistency=0)
-    monkeypatch.setattr(loop, "for_steps", lambda model, *rest: model)
+
+    def not_prepared(model, *rest):
+        return model, *sharing.arranged(model, *rest)[1:]
+
+    monkeypatch.setattr(loop, "arranged", not_prepared)
     assert_same_run(ahead, hg.fit(model, graph, epochs=3, consistency=0))
 
 

@@ -56,6 +56,8 @@ class SharedBlock:
     def __matmul__(self, h: Array) -> Array:
         if self.nnz < LEAST_ENTRIES:
             return self.matrix @ h
+        if h.shape[1] == 2:  # the logits of two classes: SciPy is quicker with two vectors than with these
+            return np.column_stack(list(self.team.map(lambda column: self.matrix @ column, list(h.T))))
         h = np.ascontiguousarray(h)  # or SciPy would copy it for each half
         total, rest = self.team.map(lambda half: half @ h, self.halves)
         total += rest

@@ -83,7 +83,7 @@ def test_an_error_in_validation_reaches_the_caller(graph, helpers):
 
 
 @pytest.mark.parametrize("size", [1, 3])
-@pytest.mark.parametrize("width", [1, 7])
+@pytest.mark.parametrize("width", [1, 2, 7])
 def test_a_shared_product_is_scipys(size, width, graph, helpers):
     blocks = receptive_field(graph.a_hat, np.arange(30), 3).blocks
     with Team(size) as team:

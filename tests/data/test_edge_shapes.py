@@ -388,8 +388,27 @@ def test_every_pair_of_two_kinds(write, follow):
 def test_rows_that_deny_an_edge_get_a_note(write, info):
     lines = (f"{a},{b},{n % 2}\n" for n, (a, b) in enumerate(NUMBERED.edges))
     path = write("examples.csv", "source,target,label\n" + "".join(lines))
-    assert "--weight-column label drops them" in " ".join(info(path)["notes"])
+    assert "to drop them, use --weight-column label" in " ".join(info(path)["notes"])
     assert info(path, "--weight-column", "label")["edges"] == 127
+
+
+@pytest.mark.parametrize(
+    ("no", "yes", "are_weights"),
+    [("No", "Yes", True), ("0", "2.5", True), ("0", "friend", False), ("0", "-1", False), ("0", "", False)],
+)
+def test_a_column_is_offered_as_weights_only_if_it_would_serve(no, yes, are_weights, write, cli, info):
+    pairs = [f"{a},{b},{yes if b == a + 1 else no}\n" for a in range(8) for b in range(a + 1, 8)]
+    every, most = (write(f"{n}.csv", "source,target,tie\n" + "".join(pairs[:n])) for n in (28, 20))
+    for said in cli("info", every)[2], " ".join(info(most)["notes"]):
+        assert ("use --weight-column tie" if are_weights else "delete those rows") in said
+    assert cli("info", every, "--weight-column", "tie")[0] == (0 if are_weights else 2)
+
+
+def test_a_matrix_market_file_without_its_promised_values(write, cli, info):
+    text = rows("{b} {a}", header="%%MatrixMarket matrix coordinate real symmetric\n77 77 254\n")
+    status, _, err = cli("info", write("graph.mtx", text))
+    assert status == 2 and "write 'pattern' in place of 'real'" in err
+    assert size(info(write("graph.mtx", text.replace("real", "pattern")))) == (77, 254)
 
 
 def test_fractions_are_not_ids_unless_both_ends_use_them(write, cli, info):

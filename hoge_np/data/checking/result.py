@@ -9,7 +9,7 @@ import numpy as np
 from hoge_np.arrays import Array
 from hoge_np.data.checking.columns import HANDFUL
 from hoge_np.data.reading import EdgeColumns, Edges, Reading, plain, some
-from hoge_np.data.tables.cells import is_missing, is_number
+from hoge_np.data.tables.cells import TRUTH, as_float, is_missing, is_number
 from hoge_np.errors import HogeError
 from hoge_np.graph import Graph
 
@@ -125,15 +125,17 @@ def check_denials(columns: EdgeColumns, complete: bool, reading: Reading) -> Non
         values = {cell.lower() for cell in set(cells)}
         if len(values) == 1 or values.isdisjoint(DENIALS):
             continue
-        name, flag = table.names[column], table.word_for(column)
+        name, flag, denial = table.names[column], table.word_for(column), min(values.intersection(DENIALS))
+        weights = values <= TRUTH.keys() or all(is_number(value) and as_float(value) >= 0 for value in values)
+        remedy = f"use --weight-column {flag}" if weights else "delete those rows"
         if complete:
             raise HogeError(
-                f"{table.origin} lists every pair of nodes, and {name!r} is 0 for some. If 0 means no edge, use "
-                f"--weight-column {flag}. If every pair is joined, use --ignore-columns {flag}."
+                f"{table.origin} lists every pair of nodes, and {name!r} is {denial} for some. If that means no "
+                f"edge, {remedy}. If every pair is joined, use --ignore-columns {flag}."
             )
         if len(values) == 2:
             reading.note(
-                table.origin, f"rows in which {name!r} is 0 are edges too (--weight-column {flag} drops them)"
+                table.origin, f"rows in which {name!r} is {denial} are edges too (to drop them, {remedy})"
             )
 
 

@@ -21,7 +21,7 @@ def read_matrix_market(path: Path, reading: Reading) -> Edges:
         )
     content = text.encode()
     try:
-        rows, columns, entries, *_ = mminfo(io.BytesIO(content))
+        rows, columns, entries, layout, field, _ = mminfo(io.BytesIO(content))
     except ValueError as error:
         raise HogeError(
             f"{path} must give its kind, and then its rows, columns and entries on a line ({error}). "
@@ -29,5 +29,10 @@ def read_matrix_market(path: Path, reading: Reading) -> Edges:
         ) from error
     if entries > len(content):
         raise HogeError(f"{path} promises {entries:,} entries, and is too short to hold them.")
+    if entries and layout == "coordinate" and field != "pattern" and len(lines[-1].split()) == 2:
+        raise HogeError(
+            f"{path} promises {field} values, and its last entry has none. If no entry has one, write 'pattern' in "
+            f"place of {field!r} in its first line."
+        )
     check_node_count(path, max(rows, columns), entries)
     return from_arrays(path, {"adjacency": mmread(io.BytesIO(content), spmatrix=False)}, reading)

@@ -35,9 +35,13 @@ def join(edges: Edges, features: Nodes | None, labels: Nodes | None, reading: Re
         return np.array([place[str(node)] for node in nodes], np.int64)
 
     if parts and (strangers := in_order(in_edges - described)):
+        shifted = ("0" in in_edges) != ("0" in described) and "1" in described
+        shifted &= not {"0", str(len(described))}.isdisjoint(strangers)
         reading.warn(
             f"{counted(len(strangers), 'node')} that only the edge list knows joined with no features and no label: "
             + some(strangers, 3)
+            + ". If one file counts from 0 and another from 1, every node has the wrong row: renumber one"
+            * shifted
         )
     x = y = table = None
     if features is not None and features.from_table:

@@ -1,6 +1,7 @@
 """One graph in the shapes that public collections and other programs give it. Advice is followed as printed."""
 
 import json
+from itertools import pairwise
 
 import networkx as nx
 import numpy as np
@@ -449,3 +450,23 @@ def test_a_short_row_below_a_header_gets_no_advice_to_name_the_ends(write, cli):
 def test_a_ring_with_small_weights_is_not_an_adjacency_list(write, info):
     lines = (f"{n + 1} {(n + 1) % 60 + 1} {(n + 10) % 25 + 1}\n" for n in range(60))
     assert size(info(write("ring.txt", "".join(lines)))) == (60, 60)
+
+
+def test_names_stored_as_an_array_of_labels(write):
+    np.savez("towns.npz", edges=np.array(NUMBERED.edges) - 1, labels=np.array(list(NAMED)))
+    with pytest.warns(UserWarning, match="77 nodes have 77 different labels, such as 'Anzelma'"):
+        hg.load("towns.npz")
+    assert hg.load("towns.npz", label_column="none").n_classes == 0
+    assert hg.load("towns.npz", labels=np.arange(77) % 25).n_classes == 25
+
+
+@pytest.mark.parametrize(("in_edges", "in_table"), [(0, 1), (1, 0), (0, 0), (1, 1)])
+def test_a_table_that_counts_otherwise_beside_an_isolated_node(in_edges, in_table, write, cli):
+    path = [n + in_edges for n in range(20) if n != 7] + [99] * (
+        in_edges == in_table
+    )  # 99 is a true stranger
+    edges = write("edges.csv", "".join(f"{a},{b}\n" for a, b in pairwise(path)))
+    labels = write("labels.csv", "id,label\n" + "".join(f"{n + in_table},{'ab'[n % 2]}\n" for n in range(20)))
+    _, _, err = cli("info", "--edges", edges, "--labels", labels)
+    assert "1 node that only the edge list knows" in err
+    assert ("counts from 0 and another from 1" in err) == (in_edges != in_table)

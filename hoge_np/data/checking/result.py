@@ -10,6 +10,7 @@ from hoge_np.arrays import Array
 from hoge_np.data.checking.columns import HANDFUL
 from hoge_np.data.reading import EdgeColumns, Edges, Reading, plain, some
 from hoge_np.data.tables.cells import TRUTH, as_float, is_missing, is_number
+from hoge_np.data.tables.labels import too_many_classes
 from hoge_np.errors import HogeError
 from hoge_np.graph import Graph
 
@@ -54,8 +55,21 @@ def check_graph(graph: Graph, edges: Edges, described: set[str], reading: Readin
             warn_about_words(edges, reading)
     if edges.layout in ("rows", "matrix") and not graph.weighted:
         check_unused_values(edges, reading)
+    if not reading.model:
+        warn_about_classes(graph, reading)
+
+
+def warn_about_classes(graph: Graph, reading: Reading) -> None:
+    if too_many_classes(graph.n_classes, labelled := int((graph.labels >= 0).sum())):
+        examples = some(graph.classes[:2].tolist())
+        reading.warn(
+            f"{labelled:,} nodes have {graph.n_classes:,} different labels, such as {examples}, as names or "
+            "measurements would. Give classes with --labels"
+            + ", or use --label-column none"
+            * reading.own_labels
+        )
     for name in graph.classes.tolist():
-        if isinstance(name, str) and plain(name) in UNKNOWN and not reading.model:
+        if isinstance(name, str) and plain(name) in UNKNOWN:
             reading.warn(f'{name!r} was read as a class. If it means no label, use --unlabelled "{name}"')
 
 

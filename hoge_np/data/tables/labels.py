@@ -75,12 +75,16 @@ def objection(cells: Sequence[str]) -> tuple[str, str] | None:
             len(parts) > 1 and any(part in counts for part in parts)
         ):
             return cell, "looks like several labels, and a node takes one"
-    if len(counts) > max(20, counts.total() / 3) or len(counts) == counts.total() > 5:
+    if too_many_classes(len(counts), counts.total()) or len(counts) == counts.total() > 5:
         kind = "a measurement" if all(map(is_number, counts)) else "a name"
         return next(
             iter(counts)
         ), f"looks like {kind}: {counts.total():,} nodes have {len(counts):,} different values"
     return None
+
+
+def too_many_classes(classes: int, nodes: int) -> bool:
+    return classes > max(20, nodes / 3)
 
 
 def without_unlabelled(labels: Sequence[Any], reading: Reading) -> Sequence[Any]:

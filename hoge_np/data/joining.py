@@ -132,13 +132,10 @@ def cleaning_notes(graph: Graph, pairs: Array) -> list[str]:
     linked = np.zeros(graph.n_nodes, bool)
     linked[pairs[pairs[:, 0] != pairs[:, 1]]] = True
     merging = "added up" if graph.directed else "added up in each direction, of which the larger is kept"
-    isolated, sizes = graph.ids[~linked].tolist(), np.bincount(graph.labels + 1, minlength=1)
-    notes = [
+    isolated = graph.ids[~linked].tolist()
+    return [
         f"{counted(len(pairs), 'edge row')}, {'directed' if graph.directed else 'made undirected'}: "
         f"{repeats:,} repeated ({merging if graph.weighted else 'counted once'}), {counted(loops, 'self-loop')}.",
         f"{counted(len(isolated), 'isolated node')}{f' ({some(isolated, 3)})' if isolated else ''}, "
-        f"{counted(int(sizes[0]), 'unlabelled node')}.",
+        f"{counted(int((graph.labels < 0).sum()), 'unlabelled node')}.",
     ]
-    if lonely := graph.classes[sizes[1:] == 1].tolist():
-        notes.append(f"Classes with only one node, which may be misspellings: {some(lonely)}.")
-    return notes

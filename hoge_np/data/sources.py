@@ -44,13 +44,13 @@ BEGINNINGS = {
     "gml": r"(#.*\n\s*)*(Creator .*\n\s*)?(Version .*\n\s*)?graph\s*\[",
     "graphml": r"(?=<)(?s:.*)<graphml",
     "gexf": r"(?=<)(?s:.*)<gexf",
-    "pajek": r"(%.*\n\s*)*\*(vertices|network)\b",
+    "pajek": r"(.*\n)*[ \t]*\*vertices[ \t]+\d|(%.*\n\s*)*\*network\b",
     "json": r'\{\s*"',
 }
-FOREIGN_ENDINGS = r"\.(pkl|g?pickle|pt|npy|xls|ods|zip|tar|rds|gephi|tgf|lgl)"
+FOREIGN_ENDINGS = r"\.(pkl|g?pickle|pt|npy|xls|ods|zip|tar|rds|gephi|tgf|lgl|lgr|graphmlz)"
 FOREIGN_BEGINNINGS = {
     "a web page, or XML of another kind": r"<[!?]|<html",
-    "in Graphviz's format": r"(strict +)?(di)?graph\b[^\n,;]*\s*\{",
+    "in Graphviz's format": r"(/[/*].*\n\s*)*(strict +)?(di)?graph\b[^\n,;]*\s*\{",
     "in UCINET's format": r"dl\s*(\n|[ ,]n *=)",
     "in the DIMACS format": r"(c\b.*\n\s*)+p +\w+ +\d+ +\d+",
     "NetworkX's multi-line adjacency list": r"(#.*\n)*(\S+ 0\n)*\S+ \d+\n\S+ \{.*\}\n",

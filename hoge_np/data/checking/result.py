@@ -60,14 +60,21 @@ def check_graph(graph: Graph, edges: Edges, described: set[str], reading: Readin
 
 
 def warn_about_classes(graph: Graph, reading: Reading) -> None:
-    if too_many_classes(graph.n_classes, labelled := int((graph.labels >= 0).sum())):
-        examples = some(graph.classes[:2].tolist())
+    sizes = np.bincount(graph.labels[graph.labels >= 0], minlength=graph.n_classes)
+    lonely = graph.classes[sizes == 1].tolist()
+    # A count, such as of a word's uses, has a long tail of values that come up once.
+    counts = (
+        len(lonely) > HANDFUL and graph.classes.dtype.kind == "i" and np.ptp(graph.classes) > 2 * len(sizes)
+    )
+    if too_many_classes(len(sizes), sizes.sum()) or (counts and not reading.label_column):
         reading.warn(
-            f"{labelled:,} nodes have {graph.n_classes:,} different labels, such as {examples}, as names or "
-            "measurements would. Give classes with --labels"
+            f"{sizes.sum():,} nodes have {len(sizes):,} different labels, such as {some(graph.classes[:2].tolist())}, "
+            "as names or measurements would. Give classes with --labels"
             + ", or use --label-column none"
-            * reading.own_labels
+            * (reading.own_labels or counts)
         )
+    elif lonely:
+        reading.notes.append(f"Classes with only one node, which may be misspellings: {some(lonely)}.")
     for name in graph.classes.tolist():
         if isinstance(name, str) and plain(name) in UNKNOWN:
             reading.warn(f'{name!r} was read as a class. If it means no label, use --unlabelled "{name}"')

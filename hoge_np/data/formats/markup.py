@@ -13,41 +13,71 @@ from hoge_np.data.reading import Edges, Reading, open_file, optional, read_text
 from hoge_np.errors import HogeError
 
 ENDS = ("source", "from"), ("target", "to")
-GEXF = b"http://www.gexf.net/1.2draft"
+GRAPHML, GEXF = "http://graphml.graphdrawing.org/xmlns", "http://www.gexf.net/1.2draft"
+GML_TOKEN = re.compile(r""""[^"]*"|(?<=\s)[+-]?(?:(\d+)[eE][+-]?\d+|(Inf|NaN))\b""")
 
 
 def read_gml(path: Path, reading: Reading) -> Edges:
     # NetworkX refuses a repeated edge unless the file says that it may have some.
     text = re.sub(r"(?m)(^|\s)graph\s*\[", r"\g<0> multigraph 1 ", read_text(path, reading), count=1)
-    return from_networkx(networkx(path).parse_gml(text, label="id"), str(path), reading)
+    graph = networkx(path).parse_gml(GML_TOKEN.sub(as_gml_number, text), label="id")
+    return from_networkx(graph, str(path), reading)
+
+
+def as_gml_number(token: re.Match) -> str:
+    """igraph writes Inf, NaN and 1e-05. NetworkX would take the last for 1, and then an attribute e of −5."""
+    digits, word = token.groups()
+    return token[0].replace(digits, f"{digits}.0", 1) if digits else token[0].upper() if word else token[0]
+
+
+def read_xml(path: Path, namespace: str) -> ElementTree.Element:
+    """In the namespace that NetworkX knows, whichever version the file names, or if it names none."""
+    with open_file(path) as file:  # XML names its own encoding
+        root = ElementTree.parse(file).getroot()
+    own = root.tag.rpartition("}")[0]
+    for element in root.iter():
+        space, _, name = element.tag.rpartition("}")
+        if space == own:
+            element.tag = f"{{{namespace}}}{name}"
+    return root
+
+
+def read_gexf(path: Path, reading: Reading) -> Edges:
+    content = ElementTree.tostring(read_xml(path, GEXF))
+    return from_networkx(networkx(path).read_gexf(io.BytesIO(content)), str(path), reading)
 
 
 def read_graphml(path: Path, reading: Reading) -> Edges:
-    with open_file(path) as file:  # XML names its own encoding
-        content = re.sub(rb'attr\.type="\w+"', lambda found: found[0].lower(), file.read())
-    if len(re.findall(rb"<(?:\w+:)?graph[\s>]", content)) > 1:
-        content = without_groups(content, path)
-    return from_networkx(networkx(path).read_graphml(io.BytesIO(content)), str(path), reading)
+    root = read_xml(path, GRAPHML)
+    if len(graphs := root.findall("{*}graph")) > 1:
+        raise HogeError(f"{path} holds {len(graphs)} graphs. Save the one that you want by itself.")
+    for graph in graphs:
+        ungroup(graph)
+    tidy_keys(root)
+    return from_networkx(
+        networkx(path).read_graphml(io.BytesIO(ElementTree.tostring(root))), str(path), reading
+    )
 
 
-def without_groups(content: bytes, path: Path) -> bytes:
+def ungroup(main: ElementTree.Element) -> None:
     """Move what a group node holds up into the main graph, which is all that NetworkX reads."""
-    root = ElementTree.fromstring(content)
-    main, *others = root.findall("{*}graph")
-    if others:
-        raise HogeError(f"{path} holds {len(others) + 1} graphs. Save the one that you want by itself.")
     for node in main.findall(".//{*}node"):
         node.attrib.pop("yfiles.foldertype", None)
         for inner in node.findall("{*}graph"):
             node.remove(inner)
             main.extend([*inner.findall("{*}node"), *inner.findall("{*}edge")])
-    return ElementTree.tostring(root)
 
 
-def read_gexf(path: Path, reading: Reading) -> Edges:
-    with open_file(path) as file:  # NetworkX knows only some of the names that the versions of GEXF go by
-        content = re.sub(rb"(?<=[\"'])https?://[w.]*gexf.net/[^\"'/ ]+(?=[\"'])", GEXF, file.read())
-    return from_networkx(networkx(path).read_gexf(io.BytesIO(content)), str(path), reading)
+def tidy_keys(root: ElementTree.Element) -> None:
+    """Some programs write types in capitals, or give a key of the edges the id of one of the nodes."""
+    of_nodes = {key.get("id") for key in root.findall("{*}key[@for='node']")}
+    renamed = {}
+    for key in root.findall("{*}key"):
+        key.set("attr.type", key.get("attr.type", "string").lower())
+        if key.get("for") == "edge" and (name := key.attrib["id"]) in of_nodes:
+            renamed[name] = key.attrib["id"] = f"edge {name}"
+    for data in root.iterfind(".//{*}edge/{*}data"):
+        data.set("key", renamed.get(data.attrib["key"], data.attrib["key"]))
 
 
 def read_pajek(path: Path, reading: Reading) -> Edges:
@@ -57,11 +87,14 @@ def read_pajek(path: Path, reading: Reading) -> Edges:
     sections = [section.strip().split("\n") for section in re.split(r"(?m)^\*", text)[1:]]
     vertices: list[str] = []
     links: list[list[str]] = []
+    count = left = 0
     directed = bool(re.search(r"(?im)^\*(arcs|matrix)[^\n]*\n[^*]", text))  # then an edge is two arcs
     for title, *rows in sections:
         kind = title.split()[0].lower()
         if kind == "vertices" and not vertices:
-            check_node_count(path, count := int(title.split()[1]), len(lines))
+            # A second number makes a matrix two-mode: so many vertices are its rows, and the rest its columns.
+            count, left, *_ = map(int, [*re.findall(r"\d+", title), 0])
+            check_node_count(path, count, len(lines))
             listed = {row.split()[0]: row if len(row.split()) > 1 else f"{row} {row}" for row in rows}
             vertices = [listed.get(str(n), f"{n} {n}") for n in range(1, count + 1)]
         elif kind in ("arcs", "edges", "arcslist", "edgeslist"):
@@ -69,9 +102,11 @@ def read_pajek(path: Path, reading: Reading) -> Edges:
                 for target, *weight in [[other] for other in rest] if "list" in kind else [rest[:2]]:
                     both = directed and kind.startswith("edges") and source != target
                     links += [[source, target, *weight], *[[target, source, *weight]] * both]
-        elif kind == "matrix" and {len(rows), *(len(row.split()) for row in rows)} == {len(vertices)}:
-            for number, row in enumerate(rows, 1):
-                links += [[str(number), str(j), cell] for j, cell in enumerate(row.split(), 1) if float(cell)]
+        elif kind == "matrix" and [len(row.split()) for row in rows] == [count - left] * (left or count):
+            for i, row in enumerate(rows, 1):
+                links += [
+                    [str(i), str(j), cell] for j, cell in enumerate(row.split(), left + 1) if float(cell)
+                ]
         elif kind != "network":
             raise HogeError(f"{path} has a section *{title[:40]}. Save it as one network of *Arcs or *Edges.")
     graph = networkx(path).parse_pajek(
@@ -118,12 +153,13 @@ def read_node_link(path: Path, reading: Reading) -> Edges:
 
 
 def unwrapped(item: Any) -> dict[str, Any]:
-    """Cytoscape keeps everything under "data", and Sigma the rest under "attributes"."""
+    """Cytoscape keeps everything under "data". Others keep only the attributes there, or under "attributes"."""
     if not isinstance(item, dict):
         return {"source": item[0], "target": item[1]} if isinstance(item, list) else {"id": item}
-    if isinstance(item.get("data"), dict) and "id" not in item:
+    if isinstance(item.get("data"), dict) and item.keys().isdisjoint(("id", "source")):
         return item["data"]
-    return item.pop("attributes") | item if isinstance(item.get("attributes"), dict) else item
+    inner: dict = next((item.pop(key) for key in ("data", "attributes") if isinstance(item.get(key), dict)), {})
+    return inner | item
 
 
 def networkx(path: Path) -> Any:

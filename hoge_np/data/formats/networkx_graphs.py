@@ -61,4 +61,6 @@ def weights_of(graph: Any, origin: str, reading: Reading) -> Array | None:
             len(rows)
         )
     except (TypeError, ValueError) as error:
+        if not reading.weighted:
+            return None
         raise HogeError(f"{origin}: an edge's weight is not a number ({error}).") from error

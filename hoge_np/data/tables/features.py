@@ -26,11 +26,8 @@ def features_from(nodes: Nodes, table: Table, columns: list[int], reading: Readi
     for column in columns:
         name, cells = table.names[column], table.columns[column]
         asked = bool(reading.feature_columns) or wanted is not None
-        if (
-            name not in wanted
-            if wanted is not None
-            else all(map(is_missing, cells)) or (not asked and is_another_id(name, cells))
-        ):
+        is_id = not asked and (is_another_id(name, cells) or cells == nodes.ids)
+        if name not in wanted if wanted is not None else is_id or all(map(is_missing, cells)):
             parts["left out"].append(name)
         elif name not in texts and (numeric := numeric_features(table, column)):
             for feature, values in numeric.items():

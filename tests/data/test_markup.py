@@ -1,0 +1,77 @@
+"""GML, GraphML, GEXF, Pajek and JSON, as programs other than NetworkX write them."""
+
+import json
+
+import numpy as np
+import pytest
+
+import hoge_np as hg
+
+
+def named_edges(graph):
+    return graph.ids[graph.edges].tolist()
+
+
+def test_gml_numbers_with_an_exponent_and_no_point(write):
+    text = """graph [ node [ id 0 name "a 1e5 Inf" dose 2e+20 ] node [ id 1 name "b" dose -3E-5 ]
+        edge [ source 0 target 1 weight 1e-07 distance Inf p NaN ] ]"""
+    graph = hg.load(write("a.gml", text), weighted=True, id_column="name", label_column="none")
+    assert named_edges(graph) == [["a 1e5 Inf", "b"]]
+    assert graph.adjacency.data.tolist() == [1e-7, 1e-7]
+    assert (graph.feature_names, graph.features.tolist()) == (("dose",), [[2e20], [-3e-5]])
+
+
+@pytest.mark.parametrize("namespace", ["", 'xmlns="http://example.org/another-version"'])
+def test_xml_in_any_namespace(write, namespace):
+    nodes, edge = '<node id="a"/><node id="b"/>', '<edge id="0" source="a" target="b"/>'
+    graphml = f'<?xml version="1.0"?><graphml {namespace} version="1"><graph>{nodes}{edge}</graph></graphml>'
+    gexf = f"<gexf {namespace}><graph><nodes>{nodes}</nodes><edges>{edge}</edges></graph></gexf>"
+    assert named_edges(hg.load(write("a.graphml", graphml))) == [["a", "b"]]
+    assert named_edges(hg.load(write("a.gexf", gexf))) == [["a", "b"]]
+
+
+def graphml_with_one_key_id(weight):
+    return f"""<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+        <key id="d1" for="node" attr.name="age" attr.type="Double"/><key id="d1" for="edge" attr.name="weight"/>
+        <graph><node id="a"><data key="d1">1.5</data></node><node id="b"><data key="d1">2.5</data></node>
+        <edge source="a" target="b"><data key="d1">{weight}</data></edge></graph></graphml>"""
+
+
+def test_graphml_may_give_nodes_and_edges_one_key_id(write):
+    graph = hg.load(write("a.graphml", graphml_with_one_key_id(4)), weighted=True)
+    assert (graph.feature_names, graph.adjacency.data.tolist()) == (("age",), [4, 4])
+
+
+def test_weights_that_are_words_matter_only_if_they_are_used(write):
+    path = write("a.graphml", graphml_with_one_key_id("strong"))
+    assert hg.load(path).n_edges == 1
+    with pytest.raises(hg.HogeError, match="not a number"):
+        hg.load(path, weighted=True)
+
+
+def test_a_two_mode_pajek_matrix_below_a_title(write):
+    text = 'Who went where\n\n*Vertices 5 2\n1 "ann"\n2 "bo"\n3 "fair"\n4 "gig"\n5 "hike"\n*Matrix\n1 0 1\n0 1 1\n'
+    graph = hg.load(write("a.net", text))
+    assert named_edges(graph) == [["ann", "fair"], ["ann", "hike"], ["bo", "gig"], ["bo", "hike"]]
+
+
+def test_json_with_attributes_under_data_and_a_copy_of_the_ids(write):
+    nodes = [{"id": n, "data": {"age": n + 0.5, "value": n, "class": "xy"[n % 2]}} for n in range(4)]
+    links = [{"source": 0, "target": 3, "data": {"weight": "2.5"}}]
+    graph = hg.load(write("a.json", json.dumps({"nodes": nodes, "links": links})), weighted=True)
+    assert (graph.feature_names, graph.n_classes, graph.adjacency.data.tolist()) == (("age",), 2, [2.5, 2.5])
+
+
+def test_graphviz_is_known_below_a_comment(write):
+    with pytest.raises(hg.HogeError, match="Graphviz"):
+        hg.load(write("a.txt", "/* made by a program */\ngraph {\n0 -- 1;\n}\n"), format="adjacency-list")
+
+
+def test_counts_that_were_taken_for_classes_get_a_warning(write):
+    uses = [*np.random.default_rng(0).integers(1, 6, 200), *range(20, 200, 15)]
+    nodes = "".join(f"node [ id {node} uses {count} ]\n" for node, count in enumerate(uses))
+    path = write("a.gml", f"graph [ {nodes} edge [ source 0 target 1 ] ]")
+    with pytest.warns(UserWarning, match="as names or measurements would.*--label-column none"):
+        hg.load(path)
+    assert hg.load(path, label_column="none").feature_names == ("uses",)
+    assert hg.load(path, label_column="uses").n_classes == 17

@@ -29,7 +29,8 @@ def check_leaks(graph: Graph, reading: Reading) -> None:
             reading.warn(f"{name!r} repeats the label, so it was left out of the features")
             leave_out(graph, name)
     for names in giveaways(graph) if graph.has_features else ():
-        words = " ".join(dict.fromkeys(plain(source_column(name)) for name in names))
+        columns = dict.fromkeys(map(source_column, names))
+        words = " ".join(column if column.isidentifier() else plain(column) for column in columns)
         reading.warn(
             f"the label can be read almost perfectly from {some(names, 12)}. If that is not known for new nodes, "
             + (f"use --ignore-columns {words}" if graph.table else "take it out of the features")

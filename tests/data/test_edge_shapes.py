@@ -470,3 +470,36 @@ def test_a_table_that_counts_otherwise_beside_an_isolated_node(in_edges, in_tabl
     _, _, err = cli("info", "--edges", edges, "--labels", labels)
     assert "1 node that only the edge list knows" in err
     assert ("counts from 0 and another from 1" in err) == (in_edges != in_table)
+
+
+def test_ends_that_are_equal_in_every_row_are_not_the_ends(write, cli, info):
+    spells = write("a.csv", rows("{t}.5,{t}.5,{a},{b}", header="onset,terminus,send,receive\n"))
+    assert "join a node to itself" in cli("info", spells)[2]
+    assert info(spells, "--source-column", "send", "--target-column", "receive")["edges"] == 254
+
+
+def test_the_layout_is_settled_before_the_weights(write, follow):
+    numbers_on_top = write("a.csv", matrix(NUMBERED, side=False))
+    assert follow(numbers_on_top, "--weighted")["edges"] == 254
+
+
+def test_a_matrix_names_its_nameless_line(write, cli):
+    stray = write("a.csv", matrix(NAMED, top=",") + "," * 77 + "-\n")
+    assert "line 79 has no name" in cli("info", stray, "--format", "matrix")[2]
+
+
+def test_a_few_hubs_are_no_oddity_if_a_table_of_nodes_lists_them(write, cli, info):
+    hubs = write("e.csv", "".join(f"hub{n % 3},p{n}\n" for n in range(20)))
+    nodes = [*(f"hub{n}" for n in range(3)), *(f"p{n}" for n in range(20))]
+    labels = write("n.csv", "id,class\n" + "".join(f"{node},{n % 2}\n" for n, node in enumerate(nodes)))
+    assert "only 3 values" in cli("info", hubs)[2]
+    assert info("--edges", hubs, "--labels", labels)["edges"] == 20
+
+
+def test_a_grade_of_zero_gets_a_note_on_dropping_its_rows(write, info):
+    graded = write("a.csv", rows("{a},{b},{kind}", header="ego,alter,tie\n"))
+    assert "'tie' is 0 are edges too (to drop them, use --weight-column tie)" in " ".join(
+        hg.load(graded).notes
+    )
+    tied = sum(weight % 3 > 0 for *_, weight in NUMBERED.edges(data="weight"))
+    assert info(graded, "--weight-column", "tie")["edges"] == tied

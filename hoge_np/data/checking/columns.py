@@ -14,18 +14,14 @@ from hoge_np.errors import HogeError
 
 LISTS = "If each row is a node and its neighbours, use --format adjacency-list."
 NAME_THE_ENDS = f"{LISTS} If each is one edge, name its ends with --source-column and --target-column."
-RATED = re.compile(r"(item|movie|product|book|song|track|artist|business)_?(id)?")
-TIME = re.compile(r"t|time|time_?stamp|time_?step|date|day|year|wave")
-KIND = re.compile(r"(source|src|from|head|x|target|dst|to|tail|y)_?(node_)?(type|kind)")
+TIME = re.compile(r"t|time_?stamp|time_?step|day|year|wave|(.+_)?(time|date)")
 HANDFUL, ZEROS = 10, ("", "0", "0.0")
 
 
-def check_columns(edges: Edges, reading: Reading) -> None:
+def check_columns(edges: Edges, columns: EdgeColumns, reading: Reading) -> None:
     """Stop if the ends of the edges seem to be other columns than those that were read."""
-    if edges.columns is None:
-        return
-    table, source, target, others, sure = edges.columns
-    if not sure and (doubt := doubt_about_ends(edges.columns, set(edges.ids), reading)):
+    table, source, target, others, sure = columns
+    if not sure and (doubt := doubt_about_ends(columns, set(edges.ids), reading)):
         raise HogeError(
             f"Which columns of {table.origin} hold the edges? {table.place(0).capitalize()} is "
             f"{some([cells[0] for cells in table.columns])}, and {doubt}"
@@ -44,9 +40,6 @@ def check_columns(edges: Edges, reading: Reading) -> None:
         one_sided = table.columns[target][0].startswith("[") and not table.columns[source][0].startswith("[")
         if one_sided or 2 * sum(ids.issuperset(names_in(node)) for node in lists) > len(lists):
             raise HogeError(f"{table.origin}: the id {lists[0][:40]!r} is a list of other ids. {LISTS}")
-    warn_about_kinds(edges.columns, reading)
-    if not sure:
-        warn_about_ends(edges, edges.columns, reading)
 
 
 def doubt_about_ends(columns: EdgeColumns, ids: set[str], reading: Reading) -> str:
@@ -85,6 +78,8 @@ def doubt_about_ends(columns: EdgeColumns, ids: set[str], reading: Reading) -> s
         )
     if TIME.fullmatch(word(table.names[source])):
         return f"{table.names[source]!r} is a time. {NAME_THE_ENDS}"
+    if equal_rows(table.columns[source], table.columns[target]) > 0.9 * rows > 2:
+        return f"nearly every row would join a node to itself. {NAME_THE_ENDS}"
     if len(others) > 2 and not table.has_header:
         return (
             f"there is no header. Name the ends, as in {example}. {LISTS} For a matrix, use --format matrix."
@@ -158,41 +153,6 @@ def holds_neighbours(columns: EdgeColumns, column: int, ids: set[str], reading: 
         and not equal_rows(cells, sources)
         and not equal_rows(cells, table.columns[columns.target])
     )
-
-
-def warn_about_kinds(columns: EdgeColumns, reading: Reading) -> None:
-    """A table may give each end a type, and number the nodes of each type afresh."""
-    table, source, target, others, _ = columns
-    kinds = [i for i in others if KIND.fullmatch(word(table.names[i]))]
-    if len(kinds) != 2 or reading.format == "two-mode":
-        return
-    first: dict[str, str] = {}
-    for end, column in zip(sorted((source, target)), kinds, strict=True):
-        for node, kind in zip(table.columns[end], table.columns[column], strict=True):
-            if kind and first.setdefault(node, kind) != kind:
-                reading.warn(
-                    f"{node!r} in {table.origin} is of two types, {first[node]!r} and {kind!r}, and was read as one "
-                    "node. If it is two, put the type into each id"
-                )
-                return
-
-
-def warn_about_ends(edges: Edges, columns: EdgeColumns, reading: Reading) -> None:
-    table, source, target, *_ = columns
-    few, many = sorted(int(np.count_nonzero(np.bincount(end))) for end in edges.pairs.T)
-    oddity = ""
-    if few <= HANDFUL and many >= max(HANDFUL, 4 * few):
-        oddity = f"one end of the edges in {table.origin} has only {counted(few, 'value')}, as classes would"
-    elif len(edges.ids) == 2 * len(edges.pairs) > 2 * HANDFUL:
-        oddity = f"no node in {table.origin} has a second edge, as if its rows were nodes"
-    if oddity:
-        reading.warn(f"{oddity}. If these are the edges, say so with {flags_for_ends(table, source, target)}")
-    names = table.names[source], table.names[target]
-    if "user" in word(names[0]) and RATED.fullmatch(word(names[1])) and few + many > len(edges.ids):
-        reading.warn(
-            f"{names[0]!r} and {names[1]!r} in {table.origin} share ids. "
-            "If they are two kinds of node, use --format two-mode"
-        )
 
 
 def overlap(one: set[str], other: set[str]) -> tuple[int, float]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from hoge_np.arrays import Array
 from hoge_np.data.checking.columns import HANDFUL
+from hoge_np.data.checking.ends import warn_about_ends, warn_about_kinds
 from hoge_np.data.reading import EdgeColumns, Edges, Reading, plain, some
 from hoge_np.data.tables.cells import TRUTH, as_float, is_missing, is_number
 from hoge_np.data.tables.labels import too_many_classes
@@ -46,6 +47,10 @@ def check_first_line(edges: Edges, described: set[str], reading: Reading) -> Non
 
 def check_graph(graph: Graph, edges: Edges, described: set[str], reading: Reading) -> None:
     """`described` holds the ids that a table of nodes lists."""
+    if edges.columns:
+        warn_about_kinds(edges.columns, reading)
+        if not edges.columns.sure:
+            warn_about_ends(edges, edges.columns, described, reading)
     ids = [str(node) for node in graph.ids.tolist()] if edges.layout else []
     if odd := [node for node in ids if not node.isdecimal() or node[0] == "0"]:
         warn_about_twins(ids, edges.origin, reading)
@@ -141,8 +146,8 @@ def check_denials(columns: EdgeColumns, complete: bool, reading: Reading) -> Non
     table = columns.table
     for column in columns.others:
         cells = table.columns[column]
-        if not complete and len({cell.lower() for cell in cells[:100]}) > 2:
-            continue  # not a yes or a no, so the rest of a long column need not be read
+        if not complete and len({cell.lower() for cell in cells[:100]}) > HANDFUL:
+            continue  # not a yes, a no or a grade, so the rest of a long column need not be read
         values = {cell.lower() for cell in set(cells)}
         if len(values) == 1 or values.isdisjoint(DENIALS):
             continue
@@ -154,7 +159,7 @@ def check_denials(columns: EdgeColumns, complete: bool, reading: Reading) -> Non
                 f"{table.origin} lists every pair of nodes, and {name!r} is {denial} for some. If that means no "
                 f"edge, {remedy}. If every pair is joined, use --ignore-columns {flag}."
             )
-        if len(values) == 2:
+        if len(values) <= HANDFUL and weights or len(values) == 2:
             reading.note(
                 table.origin, f"rows in which {name!r} is {denial} are edges too (to drop them, {remedy})"
             )

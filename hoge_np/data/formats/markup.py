@@ -158,7 +158,9 @@ def unwrapped(item: Any) -> dict[str, Any]:
         return {"source": item[0], "target": item[1]} if isinstance(item, list) else {"id": item}
     if isinstance(item.get("data"), dict) and item.keys().isdisjoint(("id", "source")):
         return item["data"]
-    inner: dict = next((item.pop(key) for key in ("data", "attributes") if isinstance(item.get(key), dict)), {})
+    inner: dict = next(
+        (item.pop(key) for key in ("data", "attributes") if isinstance(item.get(key), dict)), {}
+    )
     return inner | item
 
 

@@ -45,42 +45,44 @@ def is_header(cells: Sequence[str], reading: Reading | None = None) -> bool:
 
 
 def edges_from(table: Table, reading: Reading) -> Edges:
+    """The ends alone. Once they have been checked, `read_other_columns` goes on."""
     chosen = choose_columns(table, reading)
     sources, targets = table.columns[chosen.source], table.columns[chosen.target]
-    text = f"edges from {table.names[chosen.source]!r} to {table.names[chosen.target]!r}"
     # A gap in one column turns its 1 into 1.0, and leaves the other column alone.
     if sources[0].endswith(".0") != targets[0].endswith(".0") and all(
         cell.removesuffix(".0").isdecimal() for cell in {*sources, *targets}
     ):
         sources, targets = ([cell.removesuffix(".0") for cell in cells] for cells in (sources, targets))
-        text += ", with 1.0 read as 1"
+        reading.note(table.origin, "ids such as 1.0 read as 1")
     if reading.format == "two-mode" or any(re.match(r"%\s*bip\b", line) for line in table.above):  # KONECT
-        sources, targets = (
-            [f"left {c}" if c else c for c in sources],
-            [f"right {c}" if c else c for c in targets],
-        )
-        text += ", as two kinds of node, called 'left ID' and 'right ID'"
+        sources, targets = [c and f"left {c}" for c in sources], [c and f"right {c}" for c in targets]
+        reading.note(table.origin, "the ends read as two kinds of node, called 'left ID' and 'right ID'")
     edges = numbered_edges(table.origin, "rows", sources, targets)
     edges.columns = chosen
-    unused = list(chosen.others)
-    if reading.weighted:
-        weight = choose_weights(table, chosen, reading)
-        edges.weights = read_weights(table, weight, sources, targets)
-        unused, text = [i for i in unused if i != weight], f"{text}, weights from {table.names[weight]!r}"
-    for i in unused:  # Gephi says of each edge whether it has a direction
-        if word(table.names[i]) == "type" and set(map(str.lower, table.columns[i])) <= {
-            "directed",
-            "undirected",
-        }:
-            edges.both_ways = np.array([cell.lower() == "undirected" for cell in table.columns[i]])
-    if names := [table.names[i] for i in unused if edges.both_ways is None or word(table.names[i]) != "type"]:
-        text += f"; not used: {some(names)}" + " (--weight-column reads weights)" * (not reading.weighted)
-    reading.note(table.origin, text)
     # Two words that never come up again are either a header or a pair of nodes that know only each other.
     lonely = len(edges.pairs) > 1 and edges.pairs[1:].min() == 2
     if lonely and not table.has_header and not any(is_number(cells[0]) for cells in table.columns):
         edges.doubtful = edges.ids[:2]
     return edges
+
+
+def read_other_columns(edges: Edges, chosen: EdgeColumns, reading: Reading) -> None:
+    """The weights, and Gephi's column that says of each edge whether it has a direction."""
+    table, source, target, others, _ = chosen
+    text, unused = f"edges from {table.names[source]!r} to {table.names[target]!r}", []
+    weight = choose_weights(table, chosen, reading) if reading.weighted else None
+    if weight is not None:
+        edges.weights = read_weights(table, weight, table.columns[source], table.columns[target])
+        text += f", weights from {table.names[weight]!r}"
+    for column in others:
+        name, cells = table.names[column], table.columns[column]
+        if word(name) == "type" and set(map(str.lower, cells)) <= {"directed", "undirected"}:
+            edges.both_ways = np.array([cell.lower() == "undirected" for cell in cells])
+        elif column != weight:
+            unused.append(name)
+    if unused:
+        text += f"; not used: {some(unused)}" + " (--weight-column reads weights)" * (not reading.weighted)
+    reading.note(table.origin, text)
 
 
 def choose_columns(table: Table, reading: Reading) -> EdgeColumns:

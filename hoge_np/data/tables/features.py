@@ -45,7 +45,8 @@ def features_from(nodes: Nodes, table: Table, columns: list[int], reading: Readi
             parts["one-hot from"].append(name)
     within_limit(table.origin, len(names), MOST_FEATURES, "feature columns")
     if said := [f"{part} {some(columns)}" for part, columns in parts.items() if columns]:
-        reading.note(table.origin, f"features: {'; '.join(said)}")
+        remedy = " (see --feature-columns)" * bool(parts["left out"] and wanted is None)
+        reading.note(table.origin, f"features: {'; '.join(said)}{remedy}")
     if names:
         features = hstack(blocks, format="csr")
         nodes.features, nodes.feature_names = features if mostly_zero(features) else features.toarray(), names

@@ -1,5 +1,6 @@
 """A table that is an adjacency matrix, with or without names along its top and side."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -71,8 +72,10 @@ def edges_from_matrix(table: Table, reading: Reading) -> Edges:
         )
     rows: Sequence[str] = table.columns[0] if side else table.names
     columns: Sequence[str] = table.names[side:] if table.has_header else rows
-    if len(set(rows)) < len(rows) or len(set(columns)) < len(columns) or not all(rows):
-        raise HogeError(f"{table.origin} must name each of its rows and columns once.")
+    for names in rows, columns:
+        for name in [name for name, count in Counter(names).items() if count > 1 or not name][:1]:
+            fault = f"{name[:40]!r} comes twice" if name else f"{table.place(rows.index(name))} has no name"
+            raise HogeError(f"{table.origin} must name each of its rows and columns once, but {fault}.")
     rows, columns = node_names(rows, columns, table, reading)
     entries = []
     for column in range(side, width):

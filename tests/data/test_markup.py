@@ -75,3 +75,16 @@ def test_counts_that_were_taken_for_classes_get_a_warning(write):
         hg.load(path)
     assert hg.load(path, label_column="none").feature_names == ("uses",)
     assert hg.load(path, label_column="uses").n_classes == 17
+
+
+def test_graph_tools_vectors_and_names(write):
+    graphml = """<graphml><key id="p" for="node" attr.name="_pos" attr.type="vector_float"/>
+        <key id="v" for="node" attr.name="size_by_year" attr.type="vector_short"/><graph>
+        <node id="0"><data key="p">0.5, 7</data><data key="v">1, 2, 3</data></node>
+        <node id="1"><data key="p">0.25, 8</data><data key="v">4, 5, 6</data></node>
+        <edge source="0" target="1"/></graph></graphml>"""
+    gml = """graph [ node [ id 0 _pos "0.5, 7" size_by_year "1, 2, 3" ]
+        node [ id 1 _pos "0.25, 8" size_by_year "4, 5, 6" ]
+        edge [ source 0 target 1 ] ]"""
+    for path in write("a.graphml", graphml), write("a.gml", gml):
+        assert hg.load(path, label_column="none").features.tolist() == [[1, 2, 3], [4, 5, 6]]

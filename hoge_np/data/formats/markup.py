@@ -14,20 +14,21 @@ from hoge_np.errors import HogeError
 
 ENDS = ("source", "from"), ("target", "to")
 GRAPHML, GEXF = "http://graphml.graphdrawing.org/xmlns", "http://www.gexf.net/1.2draft"
-GML_TOKEN = re.compile(r""""[^"]*"|(?<=\s)[+-]?(?:(\d+)[eE][+-]?\d+|(Inf|NaN))\b""")
+GRAPHML_TYPES = ("boolean", "int", "integer", "long", "float", "double")
 
 
 def read_gml(path: Path, reading: Reading) -> Edges:
+    text = re.sub(r""" "[^"]*" | [^\s"\[\]]+ """, respelled, read_text(path, reading), flags=re.VERBOSE)
     # NetworkX refuses a repeated edge unless the file says that it may have some.
-    text = re.sub(r"(?m)(^|\s)graph\s*\[", r"\g<0> multigraph 1 ", read_text(path, reading), count=1)
-    graph = networkx(path).parse_gml(GML_TOKEN.sub(as_gml_number, text), label="id")
-    return from_networkx(graph, str(path), reading)
+    text = re.sub(r"(?m)(^|\s)graph\s*\[", r"\g<0> multigraph 1 ", text, count=1)
+    return from_networkx(networkx(path).parse_gml(text, label="id"), str(path), reading)
 
 
-def as_gml_number(token: re.Match) -> str:
-    """igraph writes Inf, NaN and 1e-05. NetworkX would take the last for 1, and then an attribute e of −5."""
-    digits, word = token.groups()
-    return token[0].replace(digits, f"{digits}.0", 1) if digits else token[0].upper() if word else token[0]
+def respelled(token: re.Match) -> str:
+    """GML has no Inf, NaN or _name. And NetworkX would take 1e-05 for 1, followed by an attribute e of −5."""
+    if number := re.fullmatch(r"([+-]?\d+)([eE][+-]?\d+)", token[0]):
+        return f"{number[1]}.0{number[2]}"
+    return token[0].upper() if token[0].lstrip("+-") in ("Inf", "NaN") else token[0].lstrip("_")
 
 
 def read_xml(path: Path, namespace: str) -> ElementTree.Element:
@@ -69,11 +70,12 @@ def ungroup(main: ElementTree.Element) -> None:
 
 
 def tidy_keys(root: ElementTree.Element) -> None:
-    """Some programs write types in capitals, or give a key of the edges the id of one of the nodes."""
+    """Some programs have types of their own, or give a key of the edges the same id as a key of the nodes."""
     of_nodes = {key.get("id") for key in root.findall("{*}key[@for='node']")}
     renamed = {}
     for key in root.findall("{*}key"):
-        key.set("attr.type", key.get("attr.type", "string").lower())
+        kind = key.get("attr.type", "").lower()
+        key.set("attr.type", kind if kind in GRAPHML_TYPES else "string")
         if key.get("for") == "edge" and (name := key.attrib["id"]) in of_nodes:
             renamed[name] = key.attrib["id"] = f"edge {name}"
     for data in root.iterfind(".//{*}edge/{*}data"):

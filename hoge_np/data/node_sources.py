@@ -14,6 +14,7 @@ from hoge_np.data.tables.cells import as_cell
 from hoge_np.data.tables.ids import choose_id_column, is_header, tidied
 from hoge_np.data.tables.listed_features import as_triples, from_triples
 from hoge_np.data.tables.nodes import nodes_from
+from hoge_np.data.tables.table import ROW_NAMES
 from hoge_np.errors import HogeError
 from hoge_np.graph.indexed import counts_rows, is_indexed, keys_of
 from hoge_np.graph.labels import as_list
@@ -25,7 +26,7 @@ def read_nodes(given: Any, role: str, edges: Edges, reading: Reading, label_name
     if hasattr(given, "to_frame") and role != "labels":
         given = given.to_frame()
     if not (is_path(given) or hasattr(given, "columns")):
-        return from_values(given, role, origin, edges, reading)
+        return marked(from_values(given, role, origin, edges, reading), given)
     if is_path(given) and kind_of(Path(given)) == ".json":
         if role != "features":
             raise HogeError(f"{given}: JSON is read as --features or as a whole graph. Save a table as CSV.")
@@ -60,7 +61,17 @@ def read_nodes(given: Any, role: str, edges: Edges, reading: Reading, label_name
     table = tidied(table, reading, known)
     if role == "features" and not reading.says_none("id_column") and (triples := as_triples(table)):
         return from_triples(triples, reading)
-    return nodes_from(table, choose_id_column(table, reading, known), reading, role, label_name)
+    id_column = choose_id_column(table, reading, known)
+    nodes = nodes_from(table, id_column, reading, role, label_name)
+    return marked(nodes, given) if table.names[id_column] == ROW_NAMES else nodes
+
+
+def marked(nodes: Nodes, given: Any) -> Nodes:
+    """With `matched` set, for nodes whose ids came from no column."""
+    if hasattr(given, "iloc"):
+        by_index = list(map(str, nodes.ids)) == list(map(as_cell, keys_of(given)))
+        nodes.matched = "order" if not by_index else "index" if given.index.names == [None] else ""
+    return nodes
 
 
 def from_values(given: Any, role: str, origin: str, edges: Edges, reading: Reading) -> Nodes:
@@ -74,7 +85,12 @@ def from_values(given: Any, role: str, origin: str, edges: Edges, reading: Readi
             raise HogeError(
                 f"Node {Counter(ids).most_common(1)[0][0]} is in the index of {origin} more than once."
             )
-        given = list(given.values()) if isinstance(given, Mapping) else given
+        if isinstance(given, Mapping):
+            given = list(given.values())
+            if any(isinstance(row, Mapping) for row in given):
+                raise HogeError(
+                    f"{origin.capitalize()} are a dict of dicts. Give them as a DataFrame, a row to a node."
+                )
     elif not edges.ordered:
         raise HogeError(
             "An edge list gives its nodes no order, so features and labels need ids: "
@@ -94,7 +110,6 @@ def ids_of(given: Any, origin: str, edges: Edges, reading: Reading) -> list[Any]
     if isinstance(given, Mapping) or not edges.ordered or len(keys) != len(own) or set(names) == own:
         return names
     if counts_rows(keys):
-        reading.note(origin, "its index only counts the rows, so they were matched to the nodes in order")
         return edges.ids
     if edges.numbered and len(set(names)) == len(names) and not set(names) <= own | {str(len(own))}:
         reading.note(origin, "the graph's nodes have no names, so they were named by its index, in order")

@@ -47,6 +47,17 @@ class Reading:
     has_tables: bool = False  # are there tables of nodes beside the edges?
     found: set[str] = field(default_factory=set)  # those of the columns named above that some table had
     notes: list[str] = field(default_factory=list)
+    settled: dict[str, str] = field(default_factory=dict)  # becomes the graph's `read_with`
+
+    @property
+    def learned(self) -> dict[str, str]:
+        """The options with which the model's own graph was read."""
+        return (self.model and self.model.read_with) or {}
+
+    def recall(self, names: list[Any], *options: str) -> None:
+        """Take the columns that the model's graph had, if they are all among `names` and the user named none."""
+        if all(names.count(self.learned.get(o)) == 1 and not getattr(self, o) for o in options):
+            vars(self).update({option: self.learned[option] for option in options})
 
     @property
     def wanted(self) -> Sequence[str] | None:
@@ -76,6 +87,9 @@ class Nodes:
     label_name: str = ""
     splits: Sequence[Split] = ()  # as masks over `ids`
     from_table: bool = False
+    matched: str = (
+        ""  # "index" or "order", if a pandas object had only an unnamed index to say whose its rows are
+    )
     means: dict[str, float] = field(default_factory=dict)  # these two become the graph's `TableColumns`
     unencoded: dict[str, Array] = field(default_factory=dict)
 

@@ -72,6 +72,7 @@ class Graph:
             )
         self.name, self.notes, self.directed, self.weighted = name, tuple(notes), directed, weighted
         self.presets, self.table = dict(presets or {}), table
+        self.read_with: dict[str, str] = {}  # the options that `load` settled on, for `like` to repeat
         names = ids_from_index(nodes, features, labels) if ids is None else ids
         self.ids: Array = np.arange(nodes) if names is None else distinct_names(names, nodes, "node id")
         if feature_names is None and hasattr(features, "iloc"):

@@ -63,6 +63,11 @@ def split_by_ids(graph: Any, train: Any, validation: Any, test: Any) -> Split:
     parts = [
         list(nodes.tolist() if hasattr(nodes, "tolist") else nodes) for nodes in (train, validation, test)
     ]
+    if any(len(nodes) > 2 and set(map(str, nodes)) <= {"0", "1", "False", "True"} for nodes in parts):
+        raise HogeError(
+            "`split` takes ids, and these are masks. Add them to the table of nodes, as the columns train_mask, "
+            "val_mask and test_mask."
+        )
     if unknown := [node for nodes in parts for node in nodes if str(node) not in row_of]:
         raise HogeError(f"The split lists {unknown[0]!r}, which is not the id of a node.")
     return check_split([[row_of[str(node)] for node in nodes] for nodes in parts], graph.labels, graph.ids)

@@ -149,3 +149,70 @@ def test_frames_that_are_not_one_edge_to_a_row_are_not_misread():
         hg.load(edges=grouped)
     read = hg.load(edges=grouped, format="adjacency-list")
     assert (read.n_nodes, read.n_edges) == (34, 78)
+
+
+@pytest.mark.parametrize("source", [nx.from_pandas_edgelist(EDGES), EDGES], ids=["networkx", "frame"])
+@pytest.mark.parametrize("labels", [NODES["label"], NODES["label"].dropna()[::-1]], ids=["whole", "part"])
+def test_labels_cut_from_the_frame_of_features_stay_with_their_rows(source, labels):
+    graph = hg.load(source, nodes=NODES[["id", "age"]], labels=labels)
+    assert facts(graph) == RIGHT and "in order" not in " ".join(graph.notes)
+
+
+def test_an_index_that_could_hold_ids_or_rows_stops_and_both_ways_on_work():
+    edges, nodes = [("0", "1"), ("1", "2"), ("2", "3")], NODES.assign(id=[3, 2, 1, 0])
+    for features, labels in (nodes[["id", "age"]], nodes["label"]), (nodes[["age"]], nodes[["id", "label"]]):
+        with pytest.raises(hg.HogeError, match="node ids, or the rows"):
+            hg.load(edges=edges, features=features, labels=labels)
+    indexed, right = nodes.set_index("id"), dict(zip("0123", RIGHT.values(), strict=True))
+    assert facts(hg.load(edges=edges, features=indexed[["age"]], labels=indexed["label"])) == right
+    by_id = pd.Series(["y", None, "x", "x"]).rename_axis("id")
+    assert facts(hg.load(edges=edges, features=nodes[["id", "age"]], labels=by_id)) == right
+
+
+def test_an_array_beside_a_frame_in_another_order_gets_a_warning():
+    features, labels = INDEXED[["age"]], INDEXED["label"].to_numpy(object)
+    assert facts(hg.load(nx.path_graph("dcba"), features=features, labels=labels)) == RIGHT
+    with pytest.warns(UserWarning, match="have another order"):
+        hg.load(nx.path_graph("abcd"), features=features, labels=labels)
+
+
+def test_a_column_called_id_is_offered_before_an_old_index():
+    nodes = NODES.assign(id=[3, 2, 1, 0]).reset_index()
+    with pytest.raises(hg.HogeError, match="with --id-column id or --id-column index"):
+        hg.load(edges=[("0", "1"), ("1", "2"), ("2", "3")], nodes=nodes)
+
+
+@pytest.mark.parametrize("name", ["is_train", "is_test", "val_mask"])
+def test_a_lone_mask_is_neither_a_feature_nor_dropped_in_silence(name):
+    with pytest.warns(UserWarning, match=f"'{name}' in the nodes was not used"):
+        graph = hg.load(edges=EDGES, nodes=NODES.assign(**{name: [True, False, False, True]}))
+    assert name not in graph.feature_names
+
+
+def test_masks_in_place_of_ids_are_sent_to_the_table():
+    masks = {"train_mask": [1, 0, 0, 1], "val_mask": [0, 1, 0, 0], "test_mask": [0, 0, 0, 0]}
+    with pytest.raises(hg.HogeError, match="as the columns train_mask"):
+        hg.load(edges=EDGES, nodes=NODES, split=list(masks.values()))
+    assert hg.load(edges=EDGES, nodes=NODES.assign(**masks)).split().train.tolist() == [0, 3]
+
+
+def test_a_word_for_a_gap_may_be_a_class_in_a_frame():
+    nodes = NODES.assign(label=["None", "Mild", "Mild", "Severe"])
+    with pytest.warns(UserWarning, match="--unlabelled None"):
+        hg.load(edges=EDGES, nodes=nodes)
+    assert hg.load(edges=EDGES, nodes=nodes, unlabelled="None").n_classes == 2
+
+
+def test_dates_are_spelt_as_in_the_frames_csv_file(tmp_path):
+    nodes = NODES.assign(day=pd.to_datetime(["2020-01-01", "2020-01-02"] * 2))
+    nodes.to_csv(tmp_path / "nodes.csv")
+    names = hg.load(edges=EDGES, nodes=nodes).feature_names
+    assert (
+        "day=2020-01-01" in names
+        and names == hg.load(edges=EDGES, nodes=tmp_path / "nodes.csv").feature_names
+    )
+
+
+def test_a_dict_of_dicts_is_named():
+    with pytest.raises(hg.HogeError, match="Give them as a DataFrame"):
+        hg.load(edges=EDGES, features=INDEXED[["age"]].to_dict("index"))

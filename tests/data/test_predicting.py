@@ -120,3 +120,41 @@ def test_a_gap_gets_the_training_mean_of_a_model_trained_on_arrays(write):
     features = write("new.csv", "0,20,1.5\n1,,1.5\n2,900,2.5\n")
     probabilities = run.probabilities(hg.load(edges=[("0", "1"), ("1", "2")], features=features, like=run))
     assert_allclose(probabilities[1], probabilities[0], rtol=1e-6)
+
+
+RING = [(n, (n + 1) % 25, 1 + n % 3, 1 + n % 7) for n in range(40)]
+SETTLED = {
+    "ends": ("citing,cited,a,b", {"source_column": "cited", "target_column": "citing", "directed": True}),
+    "ends by number": ("", {"source_column": 2, "target_column": 1, "directed": True}),
+    "weights": ("source,target,weight,calls", {"weight_column": "calls"}),
+    "two kinds": ("host,client,a,b", {"format": "two-mode"}),
+}
+
+
+@pytest.mark.parametrize(("header", "options"), SETTLED.values(), ids=SETTLED)
+def test_edges_are_read_again_as_training_read_them(write, header, options):
+    edges = write("e.csv", header + "\n" + "".join(",".join(map(str, row)) + "\n" for row in RING))
+    labels = {node: row % 2 for row, node in enumerate(hg.load(edges=edges, **options).ids)}
+    graph = hg.load(edges=edges, labels=labels, **options)
+    hg.fit(hg.GCN(), graph, epochs=2).save("model.npz")
+    again = hg.load(edges=edges, like=hg.load_run("model.npz"))
+    assert again.ids.tolist() == graph.ids.tolist() and (again.adjacency != graph.adjacency).nnz == 0
+
+
+def test_remembered_columns_follow_their_names_and_give_way_to_the_users(write):
+    nodes = write("n.csv", "id,member,label\n" + "".join(f"{39 - n},{n},{n % 2}\n" for n in range(40)))
+    edges = write("e.csv", "caller,called\n" + "".join(f"{a},{b}\n" for a, b, *_ in RING))
+    options = {"nodes": nodes, "id_column": "member", "feature_columns": "id", "directed": True}
+    graph = hg.load(edges=edges, **options)
+    run = hg.fit(hg.GCN(), graph, epochs=2)
+    turned = write("e.csv", "called,caller\n" + "".join(f"{b},{a}\n" for a, b, *_ in RING))
+    assert_allclose(run.probabilities(hg.load(edges=turned, nodes=nodes, like=run)), run.probabilities(graph))
+    named = hg.load(edges=turned, nodes=nodes, like=run, source_column=1, target_column=2)
+    assert (named.adjacency != graph.adjacency.T).nnz == 0
+
+
+def test_a_word_in_a_column_of_numbers_is_named_without_advice_to_drop_it(run, write, cli):
+    for rows in ["many,u", "1,v"], ["many,u", *["1,v"] * 9]:
+        new_nodes(write, *rows)
+        status, _, err = cli("predict", "model.npz", *FLAGS)
+        assert status == 2 and "line 2, 'x'" in err and "'many'" in err and "--ignore-columns" not in err

@@ -28,7 +28,8 @@ def from_frame(frame: Any, origin: str, with_index: bool = True) -> Table:
 
 
 def cells_of(column: Any) -> Sequence[str]:
-    values, gaps = column.tolist(), column.isna().tolist()
+    values = (column.astype(str) if column.dtype.kind == "M" else column).tolist()  # dates as in a CSV file
+    gaps = column.isna().tolist()
     # One gap turns a column of whole numbers into floats, and the id 1 must not become 1.0.
     if column.dtype.kind == "f" and all(value % 1 == 0 and abs(value) < 2**53 for value in column.dropna()):
         return ["" if gap else str(int(value)) for value, gap in zip(values, gaps, strict=True)]

@@ -30,8 +30,10 @@ def from_networkx(graph: Any, origin: str, reading: Reading) -> Edges:
     keys = list(map(str, graph))
     columns: list[Sequence[str]] = [keys, *([row.get(name, "") for row in rows] for name in names)]
     table = Table(origin, ["(node)", *names], columns, keys, drawn=True, unit="node")
+    reading.recall(names, "id_column")
     id_column = max(table.select([reading.id_column], reading.found), default=0) if reading.id_column else 0
     if id_column:
+        reading.settled["id_column"] = table.names[id_column]
         edges.ids = list(table.columns[id_column])
         del table.names[0], table.columns[0]
         id_column -= 1
@@ -47,6 +49,7 @@ def weights_of(graph: Any, origin: str, reading: Reading) -> Array | None:
     defaults = defaults if isinstance(defaults, dict) else {}
     rows = [attributes for *_, attributes in graph.edges(data=True)]
     names = list(dict.fromkeys(name for row in [defaults, *rows] for name in row))
+    reading.recall(names, "weight_column")
     found = [name for name in names if plain(str(name)) == plain(reading.weight_column or "weight")]
     if not found:
         if reading.weighted and names:
@@ -55,6 +58,8 @@ def weights_of(graph: Any, origin: str, reading: Reading) -> Array | None:
                 "Name the weights with --weight-column."
             )
         return None
+    if reading.weighted:
+        reading.settled["weight_column"] = str(found[0])
     weights = [row.get(found[0], defaults.get(found[0])) for row in rows]
     try:
         return np.array([1 if weight is None else weight for weight in weights], np.float64).reshape(

@@ -39,7 +39,8 @@ def named_ends(words: dict[int, str]) -> tuple[list[int], list[int]]:
 
 
 def is_header(cells: Sequence[str], reading: Reading | None = None) -> bool:
-    given = (reading.source_column, reading.target_column, reading.weight_column) if reading else ()
+    options = ("source_column", "target_column", "weight_column")
+    given = [getattr(reading, option) or reading.learned.get(option) for option in options] if reading else []
     named = {plain(name) for name in given if name and not name.isdecimal()}
     return not named.isdisjoint(map(plain, cells)) or all(named_ends(dict(enumerate(map(word, cells)))))
 
@@ -70,8 +71,11 @@ def read_other_columns(edges: Edges, chosen: EdgeColumns, reading: Reading) -> N
     """The weights, and Gephi's column that says of each edge whether it has a direction."""
     table, source, target, others, _ = chosen
     text, unused = f"edges from {table.names[source]!r} to {table.names[target]!r}", []
+    if table.has_header or reading.source_column:
+        reading.settled |= {"source_column": table.names[source], "target_column": table.names[target]}
     weight = choose_weights(table, chosen, reading) if reading.weighted else None
     if weight is not None:
+        reading.settled["weight_column"] = table.names[weight]
         edges.weights = read_weights(table, weight, table.columns[source], table.columns[target])
         text += f", weights from {table.names[weight]!r}"
     for column in others:
@@ -87,6 +91,8 @@ def read_other_columns(edges: Edges, chosen: EdgeColumns, reading: Reading) -> N
 
 def choose_columns(table: Table, reading: Reading) -> EdgeColumns:
     """Those that the user names, or the header does. Failing both the first two, which `checking` looks at."""
+    reading.recall(table.names, "source_column", "target_column")
+    reading.recall(table.names, "weight_column")
     # Beside a table of nodes, a column's number means a column of that table.
     names = [
         n for n in reading.ignore_columns if not (reading.has_tables and re.fullmatch(r"(column ?)?\d+", n))

@@ -7,7 +7,7 @@ from scipy.sparse import csc_array, hstack
 
 from hoge_np.arrays import Array, Matrix
 from hoge_np.data.reading import MOST_FEATURES, Nodes, Reading, counted, some, within_limit
-from hoge_np.data.tables.cells import is_missing, numbers, vectors
+from hoge_np.data.tables.cells import TRUTH, is_missing, is_number, numbers, vectors
 from hoge_np.data.tables.ids import is_another_id
 from hoge_np.data.tables.table import Table
 from hoge_np.errors import HogeError
@@ -29,11 +29,17 @@ def features_from(nodes: Nodes, table: Table, columns: list[int], reading: Readi
         is_id = not asked and (is_another_id(name, cells) or cells == nodes.ids)
         if name not in wanted if wanted is not None else is_id or all(map(is_missing, cells)):
             parts["left out"].append(name)
-        elif name not in texts and (numeric := numeric_features(table, column)):
+        elif name not in texts and (numeric := numeric_features(table, column, wanted is None)):
             for feature, values in numeric.items():
                 blocks.append(csc_array(filled(nodes, feature, values, reading)[:, None]))
             names += numeric
             parts["numbers from"].append(name)
+        elif wanted is not None and name not in texts:
+            row = int(np.argmin([is_number(c) or is_missing(c) or c.lower() in TRUTH for c in cells]))
+            raise HogeError(
+                f"{table.where(row, column)}: the model takes this column as numbers, or as yes and no, and "
+                f"{cells[row][:40]!r} is neither. Mend the cell, or leave it empty."
+            )
         else:
             categories, codes = np.unique(as_categories(cells), return_inverse=True)
             if not asked and len(categories) > min(MOST_CATEGORIES, len(cells) - 1, max(len(cells) / 2, 5)):
@@ -66,13 +72,13 @@ def as_categories(cells: Sequence[str]) -> Array:
     return np.array([category[cell] for cell in cells], object)
 
 
-def numeric_features(table: Table, column: int) -> dict[str, Array]:
+def numeric_features(table: Table, column: int, dispensable: bool) -> dict[str, Array]:
     """By name: one for a column of numbers, several for a column of vectors, and none for text."""
     name, entries = table.names[column], vectors(table.columns[column])
     if entries is not None:
         features = {f"{name}[{i}]": values for i, values in enumerate(entries.T)}
     else:
-        values = numbers(table, column, dispensable=True)
+        values = numbers(table, column, dispensable)
         features = {} if values is None else {name: values}
     for values in features.values():
         if np.isinf(values).any():

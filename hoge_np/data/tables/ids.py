@@ -70,8 +70,10 @@ def choose_id_column(table: Table, reading: Reading, known: set[str]) -> int:
     """The named column, or else the one that is called id, or else the first, unless another has as good a claim."""
     if reading.says_none("id_column"):
         return len(table.names) - 1
-    if reading.id_column and (named := table.select([reading.id_column], reading.found)):
-        return named.pop()
+    reading.recall(table.names, "id_column")
+    for column in table.select([reading.id_column], reading.found) if reading.id_column else ():
+        reading.settled["id_column"] = table.names[column]
+        return column
     overlap = [len(known.intersection(cells)) for cells in table.columns]
     called_id = [
         i for i, name in enumerate(table.names) if plain(name) in ID_WORDS or re.search(r":ID\b", name)
@@ -85,10 +87,11 @@ def choose_id_column(table: Table, reading: Reading, known: set[str]) -> int:
             continue
         equal_claim = looks_like_id(name) or (table.has_header and not called_id and not table.indexed)
         if 2 * rival > values and (rival > 2 * matched or (rival >= matched and equal_claim)):
+            likelier, other = (chosen, column) if called_id and matched >= rival else (column, chosen)
             raise HogeError(
                 f"{table.where(0, chosen)}: which column holds the node ids? The edges mention {matched:,} of the "
                 f"values in {table.names[chosen]!r}, and {rival:,} of those in {name!r}. "
-                f"Say which with --id-column, such as --id-column {table.word_for(column)}."
+                f"Say which, with --id-column {table.word_for(likelier)} or --id-column {table.word_for(other)}."
             )
     return chosen
 

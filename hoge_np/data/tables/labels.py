@@ -111,6 +111,11 @@ def read_labels(table: Table, column: int, reading: Reading) -> list[Any]:
     counts = Counter(cells)
     for word in (cell for cell in counts if cell and is_missing(cell)):
         reading.note(table.origin, f"{counted(counts[word], 'label')} written {word!r} taken as missing")
+        if table.unit == "row" and word.isalpha():  # pandas has gaps of its own, so a word may be meant
+            reading.warn(
+                f"the label {word!r} in {table.origin} was taken as missing. If so, say --unlabelled {word}. "
+                "If it is a class, rename it"
+            )
     present = [cell for cell, _ in counts.most_common() if not is_missing(cell)]
     label_of: dict[str, Any] = {}
     # A code such as 007 stays text, so that it comes back as it was written.

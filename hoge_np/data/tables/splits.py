@@ -43,7 +43,10 @@ def splits_from(table: Table, columns: list[int], reading: Reading) -> tuple[set
                 f"--split-column: {table.names[column]!r} in {table.origin} must say train, validation or "
                 f"test, or be empty, and some nodes must train. It says {some(sorted(values))}."
             )
-    masks = masks if 0 in masks else {}
+    # Without a mask for training, "valid" or "is_dev" may well be a feature.
+    masks = {
+        part: i for part, i in masks.items() if 0 in masks or re.search("mask|istest", plain(table.names[i]))
+    }
     holding = {*worded, *masks.values()}
     if reading.model or (reading.split_column and not named):
         return holding, []
@@ -56,7 +59,7 @@ def splits_from(table: Table, columns: list[int], reading: Reading) -> tuple[set
             )
         parts = np.array([PART_OF.get(cell.lower(), -1) for cell in table.columns[column]])
         splits.append(Split(parts == 0, parts == 1, parts == 2))
-    if not used and len(masks) > 1:
+    if not used and len(masks) > 1 and 0 in masks:
         used, empty = list(masks.values()), [""] * len(table.places)
         three = [table.columns[masks[part]] if part in masks else empty for part in range(3)]
         splits = [Split(*(np.isin(np.char.lower(cells), ("true", "yes", "1", "1.0")) for cells in three))]
@@ -65,5 +68,10 @@ def splits_from(table: Table, columns: list[int], reading: Reading) -> tuple[set
     elif named:
         raise HogeError(
             f"--split-column: {reading.split_column!r} is a mask, and needs val_mask or test_mask too."
+        )
+    elif masks:
+        reading.warn(
+            f"{some([table.names[i] for i in masks.values()])} in {table.origin} was not used. A split needs "
+            "train_mask, and val_mask or test_mask too"
         )
     return holding, splits

@@ -1,0 +1,39 @@
+"""Features and labels that were cut from one DataFrame, as in X = frame.drop(columns="y") and y = frame["y"].
+
+One has the column of ids, and the other only the frame's index, which says nothing about nodes.
+"""
+
+from itertools import permutations
+from typing import Any
+
+from hoge_np.data.reading import Edges, Nodes, Reading
+from hoge_np.data.tables.cells import as_cell
+from hoge_np.errors import HogeError
+from hoge_np.graph.indexed import is_indexed, keys_of
+
+
+def align(features: tuple[Any, Nodes], labels: tuple[Any, Nodes], edges: Edges, reading: Reading) -> None:
+    """Each pair is what the user gave and what was read from it. The one without ids may get the other's."""
+    for (given, part), (frame, named) in permutations([features, labels]):
+        if not hasattr(frame, "iloc") or len(named.ids) != len(frame):
+            continue
+        own, ids = list(map(str, part.ids)), list(map(str, named.ids))
+        if hasattr(given, "shape") and not is_indexed(given) and own != ids and len(own) == len(ids):
+            reading.warn(
+                f"{part.origin} are an array, and were matched to the graph's nodes in order, but {named.origin} "
+                "have another order. Give both an index of ids"
+            )
+        if not part.matched or named.matched or not frame.index.is_unique:
+            continue
+        id_of = dict(zip(map(as_cell, keys_of(frame)), ids, strict=True))
+        beside = [id_of.get(as_cell(key)) for key in keys_of(given)]
+        if None in beside or beside == own:
+            continue
+        if part.matched == "index" and set(own) <= {*map(str, edges.ids), *ids}:
+            raise HogeError(
+                f"Does the index of {part.origin} hold node ids, or the rows of {named.origin}, which have a column "
+                "of ids? If rows, call frame.set_index(...) with that column before you take the frame apart. "
+                'If ids, say so with .rename_axis("id").'
+            )
+        part.ids, part.matched = beside, ""
+        reading.note(part.origin, f"matched by their index to the rows of {named.origin}")

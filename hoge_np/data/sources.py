@@ -11,7 +11,18 @@ import numpy as np
 from scipy.sparse import issparse
 
 from hoge_np.data.checking.columns import LISTS, NAME_THE_ENDS
-from hoge_np.data.formats import adjacency_list, frames, geom_gcn, markup, matlab, matrix_market, npz
+from hoge_np.data.formats import (
+    adjacency_list,
+    frames,
+    geom_gcn,
+    gml,
+    matlab,
+    matrix_market,
+    node_link,
+    npz,
+    pajek,
+    xml_graphs,
+)
 from hoge_np.data.formats.arrays import from_arrays
 from hoge_np.data.formats.delimited import COMMENT, DelimitedFile
 from hoge_np.data.formats.networkx_edges import read_networkx_edges
@@ -28,11 +39,11 @@ TABLES = ("edges", "two-mode", "matrix")
 READERS: dict[str, Callable[[Path, Reading], Edges]] = {
     "adjacency-list": adjacency_list.read_adjacency_list,
     "sif": adjacency_list.read_sif,
-    "gml": markup.read_gml,
-    "graphml": markup.read_graphml,
-    "gexf": markup.read_gexf,
-    "pajek": markup.read_pajek,
-    "json": markup.read_node_link,
+    "gml": gml.read_gml,
+    "graphml": xml_graphs.read_graphml,
+    "gexf": xml_graphs.read_gexf,
+    "pajek": pajek.read_pajek,
+    "json": node_link.read_node_link,
     "npz": npz.read_npz,
     "mtx": matrix_market.read_matrix_market,
     "mat": matlab.read_mat,

@@ -1,12 +1,13 @@
 """A NetworkX graph. Its node attributes are read as a table."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hoge_np.arrays import Array
-from hoge_np.data.reading import Edges, Reading, plain, some
+from hoge_np.data.reading import Edges, Reading, optional, plain, some
 from hoge_np.data.tables.cells import as_cell
 from hoge_np.data.tables.nodes import nodes_from
 from hoge_np.data.tables.table import Table
@@ -21,6 +22,10 @@ def from_networkx(graph: Any, origin: str, reading: Reading) -> Edges:
     edges = Edges(origin, list(place), pairs, weights_of(graph, origin, reading), ordered=True)
     if not graph.is_directed():
         edges.both_ways = np.ones(len(pairs), bool)
+        if reading.directed:
+            reading.note(
+                origin, "it is undirected, so each edge goes both ways (in GML, `directed 1` changes that)"
+            )
     elif not reading.directed:
         reading.note(origin, "any directions of its edges are not used (--directed keeps them)")
 
@@ -57,6 +62,8 @@ def weights_of(graph: Any, origin: str, reading: Reading) -> Array | None:
                 f"The edges of {origin} have no {reading.weight_column or 'weight'!r}, only {some(names)}. "
                 "Name the weights with --weight-column."
             )
+        if names := [name for name in names if name != "id"]:
+            reading.note(origin, f"not used of its edges: {some(names)} (--weight-column reads weights)")
         return None
     if reading.weighted:
         reading.settled["weight_column"] = str(found[0])
@@ -69,3 +76,7 @@ def weights_of(graph: Any, origin: str, reading: Reading) -> Array | None:
         if not reading.weighted:
             return None
         raise HogeError(f"{origin}: an edge's weight is not a number ({error}).") from error
+
+
+def networkx(path: Path) -> Any:
+    return optional("networkx", "networkx", path)

@@ -35,9 +35,9 @@ def choose_label_column(
     possible = [
         i for i in candidates if objection(table.columns[i]) is None and len(set(table.columns[i])) > 1
     ]
-    possible = [
-        i for i in possible if len(set(table.columns[i])) < len(table.places)
-    ] or possible  # repeats first
+    # Classes repeat. A tiny table may not show it, but in a graph file such a column is one more id.
+    repeating = [i for i in possible if len(set(table.columns[i])) < len(table.places)]
+    possible = repeating or [i for i in possible if not table.drawn or LABEL_NAME.fullmatch(table.names[i])]
     named = [i for i in possible if LABEL_NAME.fullmatch(table.names[i])]
     of_text = [
         i

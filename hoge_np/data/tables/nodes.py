@@ -9,7 +9,7 @@ from hoge_np.data.tables.labels import choose_label_column, read_labels
 from hoge_np.data.tables.splits import splits_from
 from hoge_np.data.tables.table import ROW_NAMES, Table
 
-LOOKS = "color colour fill shape shapetype graphics labelgraphics viz pos position xfact yfact ic bc"
+LOOKS = "color colour fill shape shapetype graphics labelgraphics viz pos position selected xfact yfact ic bc"
 COLOUR = re.compile(r"#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?|rgba?\(.*\)|")
 
 

@@ -88,3 +88,29 @@ def test_graph_tools_vectors_and_names(write):
         edge [ source 0 target 1 ] ]"""
     for path in write("a.graphml", graphml), write("a.gml", gml):
         assert hg.load(path, label_column="none").features.tolist() == [[1, 2, 3], [4, 5, 6]]
+
+
+def test_a_tiny_gml_file_with_another_id_and_no_word_on_directions(write):
+    nodes = "".join(f"node [ root_index {-n} id {-n} ] " for n in range(2, 6))
+    path = write("a.gml", f"graph [ {nodes} edge [ source -2 target -3 cost 4 ] ]")
+    graph = hg.load(path, directed=True)
+    assert (graph.n_classes, graph.n_features, graph.adjacency.nnz) == (0, 0, 2)
+    assert "each edge goes both ways" in " ".join(graph.notes) and "'cost' (--weight-column" in " ".join(
+        graph.notes
+    )
+
+
+def gexf(mode, kind, values):
+    return f"""<gexf xmlns="http://gexf.net/1.3"><graph mode="{mode}" timeformat="double">
+        <attributes class="node" mode="{mode}"><attribute id="0" title="marks" type="{kind}"/></attributes>
+        <nodes><node id="a"><attvalues>{values}</attvalues></node><node id="b"/></nodes>
+        <edges><edge source="a" target="b"/></edges></graph></gexf>"""
+
+
+@pytest.mark.filterwarnings("ignore:.*missing value")
+def test_gexfs_lists_and_values_over_time(write):
+    listed = write("a.gexf", gexf("static", "listdouble", '<attvalue for="0" value="[1.5, 2]"/>'))
+    assert hg.load(listed, label_column="none").features[0].tolist() == [1.5, 2]
+    changing = write("b.gexf", gexf("dynamic", "double", '<attvalue for="0" value="1" start="1" end="2"/>'))
+    with pytest.warns(UserWarning, match="change over time"):
+        hg.load(changing, label_column="none")

@@ -1,0 +1,21 @@
+"""GML, which NetworkX parses once it has been mended where NetworkX would misread it."""
+
+import re
+from pathlib import Path
+
+from hoge_np.data.formats.networkx_graphs import from_networkx, networkx
+from hoge_np.data.reading import Edges, Reading, read_text
+
+
+def read_gml(path: Path, reading: Reading) -> Edges:
+    text = re.sub(r""" "[^"]*" | [^\s"\[\]]+ """, respelled, read_text(path, reading), flags=re.VERBOSE)
+    # NetworkX refuses a repeated edge unless the file says that it may have some.
+    text = re.sub(r"(?m)(^|\s)graph\s*\[", r"\g<0> multigraph 1 ", text, count=1)
+    return from_networkx(networkx(path).parse_gml(text, label="id"), str(path), reading)
+
+
+def respelled(token: re.Match) -> str:
+    """GML has no Inf, NaN or _name. And NetworkX would take 1e-05 for 1, followed by an attribute e of −5."""
+    if number := re.fullmatch(r"([+-]?\d+)([eE][+-]?\d+)", token[0]):
+        return f"{number[1]}.0{number[2]}"
+    return token[0].upper() if token[0].lstrip("+-") in ("Inf", "NaN") else token[0].lstrip("_")

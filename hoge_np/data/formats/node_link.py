@@ -1,0 +1,56 @@
+"""JSON of nodes and links, renamed for NetworkX."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from hoge_np.data.formats.networkx_graphs import from_networkx, networkx
+from hoge_np.data.reading import Edges, Reading, read_text
+from hoge_np.errors import HogeError
+
+ENDS = ("source", "from"), ("target", "to")
+
+
+def read_node_link(path: Path, reading: Reading) -> Edges:
+    """As D3, NetworkX, Cytoscape, Sigma and vis.js write it. They differ in what they call things."""
+    data = json.loads(read_text(path, reading))
+    data = data.get("elements", data) if isinstance(data, dict) else {}
+    links = data.get("links", data.get("edges")) if isinstance(data, dict) else None
+    if links is None or "nodes" not in data:
+        raise HogeError(
+            f'{path} is not a graph: it needs "nodes", and "links" or "edges". Features go in --features.'
+        )
+    nodes, links = [unwrapped(node) for node in data["nodes"]], [unwrapped(link) for link in links]
+    ends = [[link.pop(end, link.pop(other, None)) for end, other in ENDS] for link in links]
+    mentioned = {str(end) for pair in ends for end in pair}
+    for key in ("id", "key", "name"):
+        ids = [node.get(key) for node in nodes]
+        if None not in ids and len(names := set(map(str, ids))) == len(ids) and mentioned <= names:
+            nodes = [{k: v for k, v in node.items() if k != key} for node in nodes]
+            break
+    else:  # the links may count the nodes from 0, unless the nodes have numbers of their own
+        ids = list(range(len(nodes)))
+        if not mentioned <= set(map(str, ids)) or any(str(node.get("id")).isdecimal() for node in nodes):
+            raise HogeError(
+                f'{path}: each node needs its own "id", and each "source" and "target" must be one of them.'
+            )
+    node_of = dict(zip(map(str, ids), ids, strict=True))  # a link may say "1" for the node 1
+    for node, own in zip(nodes, ids, strict=True):
+        node["(id)"] = own
+    for link, (source, target) in zip(links, ends, strict=True):
+        link.update(source=node_of[str(source)], target=node_of[str(target)])
+    alike = {"directed": data.get("directed", True), "nodes": nodes, "edges": links}
+    graph = networkx(path).node_link_graph(alike, name="(id)", key="(key)", edges="edges")
+    return from_networkx(graph, str(path), reading)
+
+
+def unwrapped(item: Any) -> dict[str, Any]:
+    """Cytoscape keeps everything under "data". Others keep only the attributes there, or under "attributes"."""
+    if not isinstance(item, dict):
+        return {"source": item[0], "target": item[1]} if isinstance(item, list) else {"id": item}
+    if isinstance(item.get("data"), dict) and item.keys().isdisjoint(("id", "source")):
+        return item["data"]
+    inner: dict = next(
+        (item.pop(key) for key in ("data", "attributes") if isinstance(item.get(key), dict)), {}
+    )
+    return inner | item

@@ -503,3 +503,8 @@ def test_a_grade_of_zero_gets_a_note_on_dropping_its_rows(write, info):
     )
     tied = sum(weight % 3 > 0 for *_, weight in NUMBERED.edges(data="weight"))
     assert info(graded, "--weight-column", "tie")["edges"] == tied
+
+
+def test_an_id_with_an_exponent_beside_the_same_one_without(write):
+    with pytest.warns(UserWarning, match="equal as numbers"):
+        hg.load(edges=write("a.csv", "from,to\n99999,1e+05\n100000,100001\n"))

@@ -111,6 +111,8 @@ def warn_about_twins(ids: Sequence[str], origin: str, reading: Reading) -> None:
 
 def bare(node: str) -> str:
     """An id without letter case, brackets, or zeros that do not change its value."""
+    if re.fullmatch(r"\d(\.\d+)?[eE]\+\d\d", node):  # as R writes 100000, and NumPy any number
+        return f"{float(node):.16g}"
     return re.sub(r"^0*(\d+)(\.0*)?$", r"\1", node.strip("()[]{}'\";").rstrip(".").casefold())
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from hoge_np.data.reading import Edges, Nodes, Reading
 from hoge_np.data.tables.cells import as_cell
 from hoge_np.errors import HogeError
-from hoge_np.graph.indexed import is_indexed, keys_of
+from hoge_np.graph.indexed import counts_rows, is_indexed, keys_of
 
 
 def align(features: tuple[Any, Nodes], labels: tuple[Any, Nodes], edges: Edges, reading: Reading) -> None:
@@ -18,10 +18,12 @@ def align(features: tuple[Any, Nodes], labels: tuple[Any, Nodes], edges: Edges, 
         if not hasattr(frame, "iloc") or len(named.ids) != len(frame):
             continue
         own, ids = list(map(str, part.ids)), list(map(str, named.ids))
-        if hasattr(given, "shape") and not is_indexed(given) and own != ids and len(own) == len(ids):
+        array = hasattr(given, "shape") and not is_indexed(given)
+        numbered = part.matched and frame.index.name and counts_rows(keys_of(given))
+        if (array or numbered) and own != ids and len(own) == len(ids):
             reading.warn(
-                f"{part.origin} are an array, and were matched to the graph's nodes in order, but {named.origin} "
-                "have another order. Give both an index of ids"
+                f"{part.origin} have only row numbers, and were matched to the graph's nodes by those, but "
+                f"{named.origin} have another order. Give both a named index of ids"
             )
         if not part.matched or named.matched or not frame.index.is_unique:
             continue

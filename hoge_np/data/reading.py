@@ -56,7 +56,11 @@ class Reading:
 
     def recall(self, names: list[Any], *options: str) -> None:
         """Take the columns that the model's graph had, if they are all among `names` and the user named none."""
-        if all(names.count(self.learned.get(o)) == 1 and not getattr(self, o) for o in options):
+        words = [plain(str(name)) for name in names]
+        if all(
+            o in self.learned and words.count(plain(self.learned[o])) == 1 and not getattr(self, o)
+            for o in options
+        ):
             vars(self).update({option: self.learned[option] for option in options})
 
     @property

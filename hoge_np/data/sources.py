@@ -143,8 +143,8 @@ def edge_frame(frame: Any, origin: str, reading: Reading) -> Table:
 
 
 def from_table(table: Table, reading: Reading) -> Edges:
-    if (reading.format or reading.learned.get("format")) == "two-mode":  # which decides what the ids are
-        reading.format = reading.settled["format"] = "two-mode"
+    if not reading.format and reading.learned.get("format") == "two-mode":  # which decides what the ids are
+        reading.format = "two-mode"
     if reading.format == "adjacency-list":
         return adjacency_list.from_lists(table.origin, list(zip(*table.columns, strict=True)), reading)
     said = reading.format and not (reading.format == "two-mode" and table.has_header)

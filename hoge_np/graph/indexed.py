@@ -54,10 +54,12 @@ def in_row_order(values: Any, ids: Array, given_ids: Any, what: str) -> Any:
             return values
         if shared < len(names) and (counts_rows(keys) or given_ids is None and len(place) < len(keys)):
             return values
-        if counts_rows(keys) and list(place) != names:
+        # A frame that was sorted or shuffled keeps its old row numbers, which numbered nodes have too.
+        row_numbers = values.index.name is None and set(keys) == set(range(len(keys)))
+        if row_numbers and given_ids is not None and list(place) != names:
             warnings.warn(
-                f"The {what} were matched to the ids by their index, which counts from 0. "
-                "If they are in the order of the ids already, pass them with .to_numpy().",
+                f"The {what} were matched to the ids by their index, which may only number the rows. If they are in "
+                'the order of the ids already, pass them with .to_numpy(). If not, say so with .rename_axis("id").',
                 stacklevel=3,
             )
     if len(place) < len(keys) or shared < (min(len(keys), len(names)) if what == "labels" else len(names)):

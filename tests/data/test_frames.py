@@ -99,7 +99,7 @@ def test_an_adjacency_frame():
 
 def test_a_graph_keeps_the_names_of_an_adjacency_frame():
     frame = nx.to_pandas_adjacency(nx.path_graph(3)).loc[[1, 2, 0], [2, 0, 1]]
-    graph = hg.Graph(frame, labels=pd.Series(["end", "middle", "end"])[::-1])
+    graph = hg.Graph(frame, labels=pd.Series(["end", "middle", "end"]).rename_axis("id")[::-1])
     assert graph.homophily == 0 and graph.n_edges == 2 and not graph.adjacency.diagonal().any()
     named = nx.to_pandas_adjacency(nx.path_graph("abc"))
     assert hg.Graph(named, ids=list("bac")).edges.tolist() == [[0, 1], [0, 2]]
@@ -216,3 +216,20 @@ def test_dates_are_spelt_as_in_the_frames_csv_file(tmp_path):
 def test_a_dict_of_dicts_is_named():
     with pytest.raises(hg.HogeError, match="Give them as a DataFrame"):
         hg.load(edges=EDGES, features=INDEXED[["age"]].to_dict("index"))
+
+
+@pytest.mark.parametrize(("x", "y"), [(["age"], ["id", "label"]), (["id", "age"], ["label"])])
+def test_either_of_two_frames_may_have_the_ids(x, y):
+    assert facts(hg.load(edges=EDGES, features=NODES[x], labels=NODES[y])) == RIGHT
+    halves = pd.concat([NODES[:2], NODES[2:].reset_index(drop=True)])
+    with pytest.raises(hg.HogeError, match="ignore_index=True"):
+        hg.load(edges=EDGES, features=halves[x], labels=halves[y])
+
+
+def test_row_numbers_that_pass_for_ids_get_a_warning():
+    nodes = NODES.assign(id=[3, 2, 1, 0])
+    with pytest.warns(UserWarning, match="have another order"):
+        hg.load(nx.path_graph(4), features=nodes.set_index("id")[["age"]], labels=nodes["label"])
+    nodes = nodes.loc[[2, 0, 1, 3]]
+    with pytest.warns(UserWarning, match="to_numpy"):
+        hg.Graph(np.eye(4), nodes[["age"]], ids=nodes["id"].tolist())

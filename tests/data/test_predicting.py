@@ -158,3 +158,51 @@ def test_a_word_in_a_column_of_numbers_is_named_without_advice_to_drop_it(run, w
         new_nodes(write, *rows)
         status, _, err = cli("predict", "model.npz", *FLAGS)
         assert status == 2 and "line 2, 'x'" in err and "'many'" in err and "--ignore-columns" not in err
+
+
+def table(header, rows):
+    return header + "\n" + "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+FORGOTTEN = {
+    "--format": ("", "", {"format": "adjacency-list"}),
+    "--source-column": ("a,b,c", "", {"source_column": "b", "target_column": "a", "directed": True}),
+    "--weight-column": ("source,target,calls,x", "source,target,n,weight", {"weight_column": "calls"}),
+}
+
+
+@pytest.mark.parametrize(("flag", "case"), FORGOTTEN.items(), ids=FORGOTTEN)
+def test_an_option_that_cannot_be_repeated_gets_a_warning(write, flag, case):
+    before, after, options = case
+    rows, labels = [row[: 3 + ("weight_column" in options)] for row in RING], {n: n % 2 for n in range(40)}
+    run = hg.fit(hg.GCN(), hg.load(write("a.csv", table(before, rows)), labels=labels, **options), epochs=2)
+    with pytest.warns(UserWarning, match=f"own graph was read with {flag}"):
+        hg.load(write("b.csv", table(after, rows)), like=run)
+    hg.load(write("plain.csv", table("source,target,weight", [row[:3] for row in RING])), like=run)
+
+
+def test_row_numbers_as_ids_are_not_forgotten_in_silence(write):
+    edges = write("e.csv", table("from,to", [row[:2] for row in RING]))
+    nodes = write("n.csv", table("id,x,label", [(39 - n, n + 0.5, n % 2) for n in range(40)]))
+    run = hg.fit(hg.GCN(), hg.load(edges, nodes=nodes, id_column="none"), epochs=2)
+    with pytest.warns(UserWarning, match='--id-column "none"'):
+        hg.load(edges, nodes=nodes, like=run)
+    assert hg.load(edges, nodes=nodes, like=run, id_column="none").features[0, 0] == 0.5
+
+
+def test_an_unfamiliar_header_is_remembered_in_any_letter_case(write):
+    pairs, labels = [(f"p{a}", f"p{b}") for a, b, *_ in RING], {f"p{n}": n % 2 for n in range(40)}
+    graph = hg.load(write("a.csv", table("buyer,seller", pairs)), labels=labels, directed=True)
+    turned = write("b.csv", table("Seller,Buyer", [pair[::-1] for pair in pairs]))
+    assert (hg.load(turned, like=hg.fit(hg.GCN(), graph, epochs=2)).adjacency != graph.adjacency).nnz == 0
+
+
+def test_a_table_without_a_header_may_lose_only_its_last_columns(write):
+    edges = write("e.csv", table("from,to", [row[:2] for row in RING]))
+    rows = [(n, n + 0.5, n % 2, n / 7, n / 3) for n in range(40)]
+    nodes, shorter = write("a.csv", table("", rows)), write("b.csv", table("", [row[:4] for row in rows]))
+    first = hg.fit(hg.GCN(), hg.load(edges, nodes=nodes, label_column=3, feature_columns=2), epochs=2)
+    hg.load(edges, nodes=shorter, like=first)
+    later = hg.fit(hg.GCN(), hg.load(edges, nodes=nodes, label_column=3, ignore_columns=5), epochs=2)
+    with pytest.warns(UserWarning, match="4 columns, where training's had 5"):
+        hg.load(edges, nodes=shorter, like=later)

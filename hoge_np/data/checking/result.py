@@ -32,6 +32,8 @@ def check_first_line(edges: Edges, described: set[str], reading: Reading) -> Non
         reading.note(
             edges.origin, f"the first line, {some(edges.doubtful, 3)}, names no node and was skipped"
         )
+        if edges.columns:
+            reading.settled |= {"source_column": edges.doubtful[0], "target_column": edges.doubtful[1]}
         nodes = np.array([node not in edges.doubtful for node in edges.ids])
         kept = nodes[edges.pairs].all(axis=1)
         edges.ids, edges.pairs = list(compress(edges.ids, nodes)), np.cumsum(nodes)[edges.pairs[kept]] - 1

@@ -23,6 +23,8 @@ def features_from(nodes: Nodes, table: Table, columns: list[int], reading: Readi
     parts: dict[str, list[str]] = {"numbers from": [], "one-hot from": [], "left out": []}
     wanted = None if reading.wanted is None else {*reading.wanted, *map(source_column, reading.wanted)}
     texts = {source_column(name) for name in reading.wanted or () if "=" in name}
+    if not table.has_header:
+        reading.settled["width"] = str(len(table.names))
     for column in columns:
         name, cells = table.names[column], table.columns[column]
         asked = bool(reading.feature_columns) or wanted is not None

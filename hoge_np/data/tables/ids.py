@@ -69,6 +69,7 @@ def is_another_id(name: str, cells: Sequence[str]) -> bool:
 def choose_id_column(table: Table, reading: Reading, known: set[str]) -> int:
     """The named column, or else the one that is called id, or else the first, unless another has as good a claim."""
     if reading.says_none("id_column"):
+        reading.settled["id_column"] = NONE
         return len(table.names) - 1
     reading.recall(table.names, "id_column")
     for column in table.select([reading.id_column], reading.found) if reading.id_column else ():
@@ -78,7 +79,9 @@ def choose_id_column(table: Table, reading: Reading, known: set[str]) -> int:
     called_id = [
         i for i, name in enumerate(table.names) if plain(name) in ID_WORDS or re.search(r":ID\b", name)
     ]
-    chosen = [*called_id, int(table.names[0] == ROW_NAMES and not overlap[0] and len(overlap) > 1)][0]
+    # A frame with no ids at all keeps its index, by which it may belong to another frame.
+    past_row_names = not overlap[0] and len(overlap) > 1 and (table.unit != "row" or max(overlap) > 0)
+    chosen = [*called_id, int(table.names[0] == ROW_NAMES and past_row_names)][0]
     for column in sorted(range(len(overlap)), key=overlap.__getitem__, reverse=True):
         name, cells = table.names[column], table.columns[column]
         rival, matched = overlap[column], overlap[chosen]
@@ -99,6 +102,7 @@ def choose_id_column(table: Table, reading: Reading, known: set[str]) -> int:
 def first_rows(table: Table, id_column: int, used: Iterable[int], reading: Reading) -> Table:
     """One row for each node. Rows that disagree about a node, in a column that is used, are an error."""
     first_row: dict[str, int] = {}
+    name = table.names[id_column]
     used = [column for column in used if table.names[column] != ROW_NAMES]
     for row, node in enumerate(table.columns[id_column]):
         if not node:
@@ -109,10 +113,12 @@ def first_rows(table: Table, id_column: int, used: Iterable[int], reading: Readi
         for column in used if earlier != row else ():
             cells = table.columns[column]
             if cells[row] != cells[earlier]:
+                advice = f"If {name!r} does not hold the ids, use --id-column ({NONE} for row numbers)."
+                if table.unit == "row" and name == ROW_NAMES:
+                    advice = "The frame's index repeats. Join frames with ignore_index=True, or give an index of ids."
                 raise HogeError(
                     f"{table.where(row, column)}: node {node} has {cells[row][:40]!r} here, but "
-                    f"{cells[earlier][:40]!r} on {table.place(earlier)}. A node takes one row and one label. If "
-                    f"{table.names[id_column]!r} does not hold the ids, use --id-column ({NONE} for row numbers)."
+                    f"{cells[earlier][:40]!r} on {table.place(earlier)}. A node takes one row and one label. {advice}"
                 )
     if len(first_row) == len(table.places):
         return table

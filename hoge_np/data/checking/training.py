@@ -1,0 +1,29 @@
+"""A graph for a trained model: has it been read in another way than the model's own graph was?"""
+
+from hoge_np.data.reading import NONE, Edges, Reading
+from hoge_np.graph.features import source_column
+
+
+def check_as_in_training(edges: Edges, reading: Reading) -> None:
+    """`Reading.recall` repeats what it can find by name. Anything else is the user's to repeat."""
+    learned, forgotten = reading.learned, []
+    if edges.columns:
+        unsure, others = not edges.columns.sure, len(edges.columns.others)
+        forgotten += ["format"] * (unsure and learned.get("format") in ("matrix", "adjacency-list"))
+        forgotten += ["source_column", "target_column"] * (unsure and (reading.directed or others > 0))
+        forgotten += ["weight_column"] * (others > 1)
+    forgotten += ["id_column"] * (learned.get("id_column") == NONE and reading.has_tables)
+    if forgotten := [option for option in forgotten if option in learned and not getattr(reading, option)]:
+        flags = " ".join(f'--{option.replace("_", "-")} "{learned[option]}"' for option in forgotten)
+        reading.warn(
+            f"the model's own graph was read with {flags}, and this one was not. Say what holds for it"
+        )
+
+    # Without a header, a feature's name is its position. Only columns after the last feature can go unnoticed.
+    used = set(map(source_column, reading.wanted or ()))
+    here, there = reading.settled.get("width"), learned.get("width")
+    if here and there and here != there and used != {f"column {n + 2}" for n in range(len(used))}:
+        reading.warn(
+            f"the table of features has no header and {here} columns, where training's had {there}. The model takes "
+            "them by position, so keep every column in its place, if need be empty"
+        )

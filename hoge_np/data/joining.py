@@ -91,7 +91,10 @@ def own_split(graph: Graph, rows: Array, masks: Split, origin: str, reading: Rea
         reading.note(origin, f"{counted(left_out, 'unlabelled node')} left out of the split")
     if not len(labelled[1]):
         reading.warn(f"the split in {origin} has no validation nodes, so the training nodes choose the epoch")
-    return check_split(labelled, graph.labels, graph.ids)
+    try:
+        return check_split(labelled, graph.labels, graph.ids)
+    except HogeError as error:
+        raise HogeError(f"{origin}: {error} Mend the split, or use --split-column none.") from error
 
 
 def check_overlap(edges: Edges, in_edges: set[str], part: Nodes) -> set[str]:
@@ -105,9 +108,8 @@ def check_overlap(edges: Edges, in_edges: set[str], part: Nodes) -> set[str]:
             "If they are in another column, use --id-column (none for row numbers)."
         )
     if len(ids) == len(in_edges) > 10 and ids ^ in_edges == {"0", str(len(ids))}:
-        raise HogeError(
-            f"Of {edges.origin} and {part.origin}, one numbers its nodes from 0 and the other from 1."
-        )
+        zero, one = (part.origin, edges.origin) if "0" in ids else (edges.origin, part.origin)
+        raise HogeError(f"{zero} numbers its nodes from 0, and {one} from 1. Renumber one of them.")
     return ids
 
 

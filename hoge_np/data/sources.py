@@ -66,7 +66,6 @@ FOREIGN_BEGINNINGS = {
     "in the DIMACS format": r"(c\b.*\n\s*)+p +\w+ +\d+ +\d+",
     "NetworkX's multi-line adjacency list": r"(#.*\n)*(\S+ 0\n)*\S+ \d+\n\S+ \{.*\}\n",
     "in GUESS's format": r"nodedef>",
-    "a pointer to a file in Git LFS, and not the file": r"version \S+git-lfs",
 }
 
 
@@ -117,7 +116,12 @@ def beginning(path: Path, reading: Reading) -> str:
         return ""
     check_ending(path)
     with open_file(path, reading.encoding) as file:
-        return file.read(4096).lstrip()
+        start = file.read(4096).lstrip()
+    if re.match(r"version \S+git-lfs", start):
+        raise HogeError(
+            f"{path} is a pointer to a file in Git LFS, and not the file. Fetch it with git lfs pull."
+        )
+    return start
 
 
 def check_ending(path: Path) -> None:

@@ -389,7 +389,7 @@ def test_every_pair_of_two_kinds(write, follow):
 def test_rows_that_deny_an_edge_get_a_note(write, info):
     lines = (f"{a},{b},{n % 2}\n" for n, (a, b) in enumerate(NUMBERED.edges))
     path = write("examples.csv", "source,target,label\n" + "".join(lines))
-    assert "to drop them, use --weight-column label" in " ".join(info(path)["notes"])
+    assert "if it means no edge, use --weight-column label" in " ".join(info(path)["notes"])
     assert info(path, "--weight-column", "label")["edges"] == 127
 
 
@@ -498,7 +498,7 @@ def test_a_few_hubs_are_no_oddity_if_a_table_of_nodes_lists_them(write, cli, inf
 
 def test_a_grade_of_zero_gets_a_note_on_dropping_its_rows(write, info):
     graded = write("a.csv", rows("{a},{b},{kind}", header="ego,alter,tie\n"))
-    assert "'tie' is 0 are edges too (to drop them, use --weight-column tie)" in " ".join(
+    assert "'tie' is 0 are edges too (if it means no edge, use --weight-column tie)" in " ".join(
         hg.load(graded).notes
     )
     tied = sum(weight % 3 > 0 for *_, weight in NUMBERED.edges(data="weight"))

@@ -199,3 +199,10 @@ def test_tables_without_ids(files, write, follow):
     assert follow("edges.csv", "--features", x, "--labels", y)["features"] == 2
     graph = hg.load("edges.csv", features=x, labels=y, id_column="none")
     assert (graph.labels == Y).all() and (graph.features[:, 0] == NOISE).all()
+
+
+def test_a_split_that_overlaps_names_its_file_and_a_way_on(write, follow, cli):
+    edges = write("e.csv", "from,to\na,b\nb,c\nc,d\n")
+    nodes = write("n.csv", "id,label,train_mask,val_mask\na,x,1,1\nb,x,1,0\nc,y,0,1\nd,y,1,0\n")
+    assert "n.csv: Node a is in more than one set" in cli("info", "--edges", edges, "--nodes", nodes)[2]
+    assert follow("--edges", edges, "--nodes", nodes)["nodes"] == 4

@@ -211,7 +211,7 @@ def test_nothing_is_guessed(load, files, message):
 
 
 def test_numbering_that_is_off_by_one(load):
-    with pytest.raises(hg.HogeError, match="from 0 and the other from 1"):
+    with pytest.raises(hg.HogeError, match="labels.csv numbers its nodes from 0, and .*edges.csv from 1"):
         load(
             "".join(f"{n},{n + 1}\n" for n in range(1, 20)),
             labels="".join(f"{n},{'ab'[n % 2]}\n" for n in range(20)),

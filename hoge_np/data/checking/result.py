@@ -165,7 +165,8 @@ def check_denials(columns: EdgeColumns, complete: bool, reading: Reading) -> Non
             )
         if len(values) <= HANDFUL and weights or len(values) == 2:
             reading.note(
-                table.origin, f"rows in which {name!r} is {denial} are edges too (to drop them, {remedy})"
+                table.origin,
+                f"rows in which {name!r} is {denial} are edges too (if it means no edge, {remedy})",
             )
 
 

@@ -16,7 +16,7 @@ def read_pajek(path: Path, reading: Reading) -> Edges:
     sections = [section.strip().split("\n") for section in re.split(r"(?m)^\*", text)[1:]]
     vertices: list[str] = []
     links: list[list[str]] = []
-    count = left = 0
+    left = 0
     directed = bool(re.search(r"(?im)^\*(arcs|matrix)[^\n]*\n[^*]", text))  # then an edge is two arcs
     for title, *rows in sections:
         kind = title.split()[0].lower()
@@ -31,7 +31,7 @@ def read_pajek(path: Path, reading: Reading) -> Edges:
                 for target, *weight in [[other] for other in rest] if "list" in kind else [rest[:2]]:
                     both = directed and kind.startswith("edges") and source != target
                     links += [[source, target, *weight], *[[target, source, *weight]] * both]
-        elif kind == "matrix" and [len(row.split()) for row in rows] == [count - left] * (left or count):
+        elif kind == "matrix" and has_shape(rows, left or len(vertices), len(vertices) - left):
             for i, row in enumerate(rows, 1):
                 links += [
                     [str(i), str(j), cell] for j, cell in enumerate(row.split(), left + 1) if float(cell)
@@ -46,3 +46,7 @@ def read_pajek(path: Path, reading: Reading) -> Edges:
             f"{path} must give each of its {len(vertices)} vertices its own name, and link only those."
         )
     return from_networkx(graph, str(path), reading)
+
+
+def has_shape(rows: list[str], height: int, width: int) -> bool:
+    return len(rows) == height and all(len(row.split()) == width for row in rows)

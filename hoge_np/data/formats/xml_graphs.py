@@ -25,12 +25,17 @@ def read_xml(path: Path, namespace: str) -> ElementTree.Element:
 
 
 def read_gexf(path: Path, reading: Reading) -> Edges:
+    content = tidied_gexf(path, reading)
+    return from_networkx(networkx(path).read_gexf(io.BytesIO(content)), str(path), reading)
+
+
+def tidied_gexf(path: Path, reading: Reading) -> bytes:
     root = read_xml(path, GEXF)
     for attribute in root.iterfind(".//{*}attribute"):
         tidy_type(attribute, "type")
     if root.find(".//{*}attributes[@mode='dynamic']/{*}attribute") is not None:
         reading.warn(f"{path} has attributes that change over time. Save the graph as it is at one moment")
-    return from_networkx(networkx(path).read_gexf(io.BytesIO(ElementTree.tostring(root))), str(path), reading)
+    return ElementTree.tostring(root)
 
 
 def tidy_type(declaration: ElementTree.Element, field: str) -> None:
@@ -39,6 +44,12 @@ def tidy_type(declaration: ElementTree.Element, field: str) -> None:
 
 
 def read_graphml(path: Path, reading: Reading) -> Edges:
+    content = tidied_graphml(path)
+    return from_networkx(networkx(path).read_graphml(io.BytesIO(content)), str(path), reading)
+
+
+def tidied_graphml(path: Path) -> bytes:
+    """Bytes, so that this tree is freed before NetworkX builds its own."""
     root = read_xml(path, GRAPHML)
     if len(graphs := root.findall("{*}graph")) != 1:
         raise HogeError(
@@ -46,9 +57,7 @@ def read_graphml(path: Path, reading: Reading) -> Edges:
         )
     ungroup(graphs[0])
     tidy_keys(root)
-    return from_networkx(
-        networkx(path).read_graphml(io.BytesIO(ElementTree.tostring(root))), str(path), reading
-    )
+    return ElementTree.tostring(root)
 
 
 def ungroup(main: ElementTree.Element) -> None:

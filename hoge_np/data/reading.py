@@ -91,9 +91,7 @@ class Nodes:
     label_name: str = ""
     splits: Sequence[Split] = ()  # as masks over `ids`
     from_table: bool = False
-    matched: str = (
-        ""  # "index" or "order", if a pandas object had only an unnamed index to say whose its rows are
-    )
+    matched: str = ""  # "index" or "order", for a pandas object with no ids but an unnamed index
     means: dict[str, float] = field(default_factory=dict)  # these two become the graph's `TableColumns`
     unencoded: dict[str, Array] = field(default_factory=dict)
 

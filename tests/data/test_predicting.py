@@ -122,6 +122,10 @@ def test_a_gap_gets_the_training_mean_of_a_model_trained_on_arrays(write):
     assert_allclose(probabilities[1], probabilities[0], rtol=1e-6)
 
 
+def table(header, rows):
+    return header + "\n" + "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
 RING = [(n, (n + 1) % 25, 1 + n % 3, 1 + n % 7) for n in range(40)]
 SETTLED = {
     "ends": ("citing,cited,a,b", {"source_column": "cited", "target_column": "citing", "directed": True}),
@@ -133,7 +137,7 @@ SETTLED = {
 
 @pytest.mark.parametrize(("header", "options"), SETTLED.values(), ids=SETTLED)
 def test_edges_are_read_again_as_training_read_them(write, header, options):
-    edges = write("e.csv", header + "\n" + "".join(",".join(map(str, row)) + "\n" for row in RING))
+    edges = write("e.csv", table(header, RING))
     labels = {node: row % 2 for row, node in enumerate(hg.load(edges=edges, **options).ids)}
     graph = hg.load(edges=edges, labels=labels, **options)
     hg.fit(hg.GCN(), graph, epochs=2).save("model.npz")
@@ -158,10 +162,6 @@ def test_a_word_in_a_column_of_numbers_is_named_without_advice_to_drop_it(run, w
         new_nodes(write, *rows)
         status, _, err = cli("predict", "model.npz", *FLAGS)
         assert status == 2 and "line 2, 'x'" in err and "'many'" in err and "--ignore-columns" not in err
-
-
-def table(header, rows):
-    return header + "\n" + "".join(",".join(map(str, row)) + "\n" for row in rows)
 
 
 FORGOTTEN = {

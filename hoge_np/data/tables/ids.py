@@ -72,7 +72,8 @@ def choose_id_column(table: Table, reading: Reading, known: set[str]) -> int:
         reading.settled["id_column"] = NONE
         return len(table.names) - 1
     reading.recall(table.names, "id_column")
-    for column in table.select([reading.id_column], reading.found) if reading.id_column else ():
+    if reading.id_column and (named := table.select([reading.id_column], reading.found)):
+        column = named.pop()
         reading.settled["id_column"] = table.names[column]
         return column
     overlap = [len(known.intersection(cells)) for cells in table.columns]

@@ -112,20 +112,14 @@ def read_labels(table: Table, column: int, reading: Reading) -> list[Any]:
     for word in (cell for cell in counts if cell and is_missing(cell)):
         reading.note(table.origin, f"{counted(counts[word], 'label')} written {word!r} taken as missing")
         if table.unit == "row" and word.isalpha():  # pandas has gaps of its own, so a word may be meant
-            reading.warn(
-                f"the label {word!r} in {table.origin} was taken as missing. If so, say --unlabelled {word}. "
-                "If it is a class, rename it"
-            )
+            warn_taken_as_missing(word, table, reading)
     present = [cell for cell, _ in counts.most_common() if not is_missing(cell)]
     label_of: dict[str, Any] = {}
     # A code such as 007 stays text, so that it comes back as it was written.
     if all(is_number(cell) and not re.match(r"0\d", cell) and abs(as_float(cell)) < 1e15 for cell in present):
         label_of = {cell: int(as_float(cell)) for cell in present}
         if -1 in label_of.values() and set(label_of.values()) != {-1, 1}:
-            reading.warn(
-                f"the label -1 in {table.origin} was taken as missing. If so, say --unlabelled -1. "
-                "If it is a class, rename it"
-            )
+            warn_taken_as_missing(-1, table, reading)
     else:
         spelling: dict[str, str] = {}
         label_of = {
@@ -136,3 +130,10 @@ def read_labels(table: Table, column: int, reading: Reading) -> list[Any]:
             if cell != label:
                 reading.warn(f"the label {cell!r} in {table.origin} was read as {label!r}")
     return [label_of.get(cell) for cell in cells]
+
+
+def warn_taken_as_missing(label: str | int, table: Table, reading: Reading) -> None:
+    reading.warn(
+        f"the label {label!r} in {table.origin} was taken as missing. If so, say --unlabelled {label}. "
+        "If it is a class, rename it"
+    )

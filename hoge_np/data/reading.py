@@ -78,6 +78,14 @@ class Reading:
         self.notes.append(f"{WARNING}{text}.")
 
 
+class Index(NamedTuple):
+    """What was made of the index of a Series, DataFrame or dict."""
+
+    ids: list[Any]
+    in_order: bool  # the index was passed over, and row i is node i
+    doubt: str
+
+
 @dataclass
 class Nodes:
     """What one source says about nodes."""
@@ -91,7 +99,7 @@ class Nodes:
     label_name: str = ""
     splits: Sequence[Split] = ()  # as masks over `ids`
     from_table: bool = False
-    matched: str = ""  # "index" or "order", for a pandas object with no ids but an unnamed index
+    index: Index | None = None  # if the ids came from one
     means: dict[str, float] = field(default_factory=dict)  # these two become the graph's `TableColumns`
     unencoded: dict[str, Array] = field(default_factory=dict)
 
@@ -116,6 +124,8 @@ class Edges:
     weights: Array | None = None
     ordered: bool = False  # `ids` is the source's own list of nodes, and not merely those that edges mention
     numbered: bool = False  # `ids` are only the numbers of a matrix's rows
+    may_count_from_one: bool = False  # a table may number those rows from 1
+    row_names: list[str] = field(default_factory=list)  # what an index calls those rows
     nodes: Nodes | None = None
     both_ways: Array | None = None  # a mask of the edges that the source calls undirected
     columns: EdgeColumns | None = None

@@ -12,7 +12,7 @@ from hoge_np.arrays import Array, Matrix, Sparse
 from hoge_np.errors import HogeError
 from hoge_np.graph.adjacency import as_matrix, clean_adjacency, normalize_adjacency
 from hoge_np.graph.features import TableColumns, clean_features, one_hot_features
-from hoge_np.graph.indexed import ids_from_index, in_row_order, is_indexed, named_adjacency
+from hoge_np.graph.indexed import aligned, in_one_order, is_indexed, is_pandas, names_nodes
 from hoge_np.graph.labels import encode_labels
 from hoge_np.graph.splits import Split, check_split, split_by_fractions
 
@@ -57,12 +57,8 @@ class Graph:
         presets: Mapping[str, Mapping[str, Any]] | None = None,
         table: TableColumns | None = None,
     ) -> None:
-        if (
-            hasattr(adjacency, "iloc")
-            and adjacency.ndim == 2
-            and set(adjacency.index) == set(adjacency.columns)
-        ):
-            adjacency, ids = named_adjacency(adjacency, ids, features, labels)
+        if names_nodes(adjacency):
+            adjacency = in_one_order(adjacency, ids)
         matrix = as_matrix(adjacency, "adjacency")
         nodes = matrix.shape[0]
         if matrix.shape != (nodes, nodes) or nodes == 0:
@@ -73,14 +69,11 @@ class Graph:
         self.name, self.notes, self.directed, self.weighted = name, tuple(notes), directed, weighted
         self.presets, self.table = dict(presets or {}), table
         self.read_with: dict[str, str] = {}  # the options that `load` settled on, for `like` to repeat
-        names = ids_from_index(nodes, features, labels) if ids is None else ids
-        self.ids: Array = np.arange(nodes) if names is None else distinct_names(names, nodes, "node id")
-        if feature_names is None and hasattr(features, "iloc"):
+        self.ids: Array = np.arange(nodes) if ids is None else distinct_names(ids, nodes, "node id")
+        if feature_names is None and is_pandas(features):
             feature_names = getattr(features, "columns", None)
-        features, labels = (
-            in_row_order(features, self.ids, ids, "features"),
-            in_row_order(labels, self.ids, ids, "labels"),
-        )
+        if is_indexed(features) or is_indexed(labels):
+            features, labels = aligned(adjacency, ids, nodes, features, labels)
         self.adjacency: Sparse = clean_adjacency(matrix, self.ids, directed, weighted)
         self.has_features, self.listed_features = features is not None, listed_features
         self.features: Matrix = (

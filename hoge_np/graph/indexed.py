@@ -1,69 +1,74 @@
-"""A Series, DataFrame or dict says which node each value belongs to, and must not be read by position."""
+"""A Series, DataFrame or dict says which node each value belongs to, and must not be read by position.
+
+The exception is an index of whole numbers that has no name. pandas may have made it up, and it stays on the rows
+when a frame is sorted, filtered or joined. `match` decides, for `Graph` and for `load`.
+"""
 
 import warnings
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 from scipy.sparse import issparse
 
-from hoge_np.arrays import Array
 from hoge_np.errors import HogeError
 
-
-def is_indexed(values: Any) -> bool:
-    return (isinstance(values, Mapping) and not issparse(values)) or hasattr(values, "iloc")
-
-
-def keys_of(values: Any) -> list[Any]:
-    return list(values) if isinstance(values, Mapping) else values.index.tolist()
-
-
-def counts_rows(keys: list[Any]) -> bool:
-    """Is this the index that pandas gives when it is given none?"""
-    return keys == list(range(len(keys)))
+SETTLE = (
+    'If the index holds ids, say so with .rename_axis("id"). If the rows are in the order of the nodes, '
+    "pass them with .to_numpy()"
+)
+IN_ORDER = f"were matched to the nodes in order, because their index seems to number the rows. {SETTLE}"
+BY_INDEX = f"were matched to the nodes by their index, which may only number the rows. {SETTLE}"
+FROM_ONE = (
+    "were matched to the nodes in order. If their index numbers the nodes from 1, call .sort_index() first. "
+    "If not, pass them with .to_numpy()"
+)
 
 
-def ids_from_index(nodes: int, *given: Any) -> list[Any] | None:
-    """For a graph that was given no ids: the first index that names every node, and not by its row number."""
-    for keys in (keys_of(values) for values in given if hasattr(values, "iloc")):
-        if len(set(keys)) == len(keys) == nodes and set(keys) != set(range(nodes)):
-            return keys
-    return None
+class Match(NamedTuple):
+    in_order: bool  # row i is node i, whatever the index says
+    doubt: str = ""  # a warning, which follows "The labels"
 
 
-def named_adjacency(frame: Any, ids: Any, *given: Any) -> tuple[Any, Any]:
-    """A DataFrame with its rows and columns in one order, and the ids that it gives to what has an index."""
-    keys = keys_of(frame)
-    if len(set(keys)) < len(keys):
-        return frame, ids
-    if ids is None and any(is_indexed(values) and set(keys_of(values)) <= set(keys) for values in given):
-        ids = keys
-    order = list(ids) if ids is not None and not counts_rows(keys) and set(ids) == set(keys) else keys
-    return frame.loc[order, order], ids
+def match(values: Any, names: list[str], *, unnamed: bool = False, listed: bool = False) -> Match:
+    """`names` are the nodes, in order. They come from `row_names` if `unnamed`, or from the caller if `listed`."""
+    keys = keys_of(values)
+    if not is_pandas(values) or len(keys) != len(names):
+        return Match(False)
+    if keys == names:
+        from_one = row_numbers(len(keys) + 1)[1:]
+        return Match(True, FROM_ONE if unnamed and keys != from_one and set(keys) == set(from_one) else "")
+    if not may_number_rows(values):
+        return Match(False)
+    if set(keys) != set(names):
+        return Match(True, "" if counts_rows(values) else IN_ORDER)
+    if set(keys) != set(row_numbers(len(keys))):
+        return Match(False)
+    # The index holds both every id and every row number, so it could mean either.
+    return Match(True, IN_ORDER) if listed and counts_rows(values) else Match(False, BY_INDEX)
 
 
-def in_row_order(values: Any, ids: Array, given_ids: Any, what: str) -> Any:
-    """The values in the order of `ids`. Only labels may leave nodes out. Ids are compared as text."""
-    if not is_indexed(values):
+def row_names(nodes: int, *given: Any) -> list[str]:
+    """For a graph that has no ids: the first index that has a row for each node, and not merely its number."""
+    for values in filter(is_pandas, given):
+        if len(values) == nodes and set(keys_of(values)) != set(row_numbers(nodes)):
+            return keys_of(values)
+    return row_numbers(nodes)
+
+
+def in_row_order(values: Any, what: str, names: list[str], unnamed: bool, ids: Any) -> Any:
+    """The values in the order of `names`. Only labels may leave nodes out. `ids` are as the caller gave them."""
+    keys = keys_of(values)
+    if is_pandas(values) and is_pandas(ids) and keys_of(ids) == keys:  # two columns of one frame
         return values
-    keys, names = keys_of(values), list(map(str, ids.tolist()))
-    place = {str(key): row for row, key in enumerate(keys)}
-    shared = len(place.keys() & names)
-    if not isinstance(values, Mapping) and len(keys) == len(names):
-        if hasattr(given_ids, "iloc") and keys_of(given_ids) == keys:  # two columns of one frame
-            return values
-        if shared < len(names) and (counts_rows(keys) or given_ids is None and len(place) < len(keys)):
-            return values
-        # A frame that was sorted or shuffled keeps its old row numbers, which numbered nodes have too.
-        row_numbers = values.index.name is None and set(keys) == set(range(len(keys)))
-        if row_numbers and given_ids is not None and list(place) != names:
-            warnings.warn(
-                f"The {what} were matched to the ids by their index, which may only number the rows. If they are in "
-                'the order of the ids already, pass them with .to_numpy(). If not, say so with .rename_axis("id").',
-                stacklevel=3,
-            )
-    if len(place) < len(keys) or shared < (min(len(keys), len(names)) if what == "labels" else len(names)):
-        strange = [*(name for name in names if name not in place), *keys][0]
+    in_order, doubt = match(values, names, unnamed=unnamed, listed=ids is not None)
+    if doubt:
+        warnings.warn(f"The {what} {doubt}.", stacklevel=4)
+    if in_order:
+        return values
+    place = {key: row for row, key in enumerate(keys)}
+    needed = min(len(keys), len(names)) if what == "labels" else len(names)
+    if len(place) < len(keys) or len(place.keys() & names) < needed:
+        strange = next((name for name in names if name not in place), keys[0])
         raise HogeError(
             f"The {what} are matched to nodes by their index, which must name each node once, such as {strange!r}. "
             f"It begins {keys[:3]}. To match them by position, pass a list or use .to_numpy()."
@@ -72,3 +77,62 @@ def in_row_order(values: Any, ids: Array, given_ids: Any, what: str) -> Any:
         return values.iloc[[place[name] for name in names]]
     listed = list(values.values()) if isinstance(values, Mapping) else values.to_numpy(object).tolist()
     return [listed[place[name]] if name in place else None for name in names]
+
+
+def aligned(adjacency: Any, ids: Any, nodes: int, features: Any, labels: Any) -> tuple[Any, Any]:
+    """The features and the labels, with a row for each node in turn."""
+    given = {"features": features, "labels": labels}
+    indexed = {what: values for what, values in given.items() if is_indexed(values)}
+    unnamed = ids is None
+    names = row_names(nodes, features, labels) if unnamed else as_keys(ids)
+    if unnamed and names_nodes(adjacency):
+        own = keys_of(adjacency)
+        if any(may_number_rows(values) or set(keys_of(values)) <= set(own) for values in indexed.values()):
+            names, unnamed = own, False
+    for what, values in indexed.items():
+        given[what] = in_row_order(values, what, names, unnamed, ids)
+    return given["features"], given["labels"]
+
+
+def names_nodes(adjacency: Any) -> bool:
+    """Whether this is a DataFrame with the same names, once each, along both sides."""
+    if not (is_pandas(adjacency) and adjacency.ndim == 2):
+        return False
+    return adjacency.index.is_unique and set(adjacency.index) == set(adjacency.columns)
+
+
+def in_one_order(adjacency: Any, ids: Any) -> Any:
+    """The frame with its columns in the order of its rows, and both in the order of `ids` if it has those."""
+    by_ids = ids is not None and not counts_rows(adjacency) and set(ids) == set(adjacency.index)
+    order = list(ids if by_ids else adjacency.index)
+    return adjacency.loc[order, order]
+
+
+def is_pandas(values: Any) -> bool:
+    return hasattr(values, "iloc")
+
+
+def is_indexed(values: Any) -> bool:
+    return is_pandas(values) or (isinstance(values, Mapping) and not issparse(values))
+
+
+def keys_of(values: Any) -> list[str]:
+    return as_keys(values if isinstance(values, Mapping) else values.index.tolist())
+
+
+def as_keys(ids: Iterable[Any]) -> list[str]:
+    """Ids are compared as text. One gap turns pandas' whole numbers into floats, so 1.0 is 1."""
+    return [str(int(key) if isinstance(key, float) and key.is_integer() else key) for key in ids]
+
+
+def row_numbers(count: int) -> list[str]:
+    return list(map(str, range(count)))
+
+
+def may_number_rows(values: Any) -> bool:
+    return is_pandas(values) and values.index.name is None and values.index.dtype.kind in "iu"
+
+
+def counts_rows(values: Any) -> bool:
+    """Is its index the one that pandas gives when it is given none?"""
+    return may_number_rows(values) and keys_of(values) == row_numbers(len(values))

@@ -60,7 +60,8 @@ def test_labels_and_features_are_matched_by_index(source, labels):
 def test_a_graph_matches_by_index_too():
     graph = hg.Graph(np.eye(4), INDEXED[["age"]], INDEXED["label"].iloc[::-1], ids=list("bacd"))
     assert (facts(graph), graph.feature_names) == (RIGHT, ("age",))
-    assert facts(hg.Graph(np.eye(4), INDEXED[["age"]], INDEXED["label"].iloc[::-1])) == RIGHT
+    without_ids = hg.Graph(np.eye(4), INDEXED[["age"]], INDEXED["label"].iloc[::-1])
+    assert facts(without_ids) == dict(enumerate(map(RIGHT.get, "dcba")))
     assert facts(hg.Graph(np.eye(4), NODES[["age"]], NODES["label"], ids=NODES["id"])) == RIGHT
     assert hg.Graph.from_edges([(0, 2)], labels={2: "x", 0: "y"}).labels.tolist() == [1, -1, 0]
     with pytest.raises(hg.HogeError, match="to_numpy"):
@@ -70,19 +71,19 @@ def test_a_graph_matches_by_index_too():
 
 def test_numbered_nodes_in_another_order():
     graph, labels = nx.Graph([(2, 0), (0, 1)]), pd.Series(["zero", "one", "two"])
-    loaded = hg.load(
-        graph, labels=labels, features=pd.DataFrame({"x": [0, 1, 2], "rank": [2, 0, 1]}, [1, 2, 0])
-    )
+    features = pd.DataFrame({"x": [0, 1, 2], "rank": [2, 0, 1]}, [1, 2, 0])
+    with pytest.warns(UserWarning, match="by their index, which may only number the rows"):
+        loaded = hg.load(graph, labels=labels, features=features)
     assert facts(loaded) == {2: ("two", 1), 0: ("zero", 2), 1: ("one", 0)}
+    settled = hg.load(graph, labels=labels.rename_axis("id"), features=features[["x"]].rename_axis("id"))
+    assert facts(settled) == facts(loaded)
 
 
 def test_an_index_that_only_counts_rows_leaves_the_order_to_decide():
     graph = hg.load(nx.path_graph("dcba"), labels=NODES["label"], features=NODES[["age"]])
     assert facts(graph) == RIGHT and "in order" in " ".join(graph.notes)
-    assert (
-        facts(hg.load(np.array([[0, 2], [1, 3]]), labels=INDEXED["label"], features=INDEXED[["age"]][::-1]))
-        == RIGHT
-    )
+    graph = hg.load(np.array([[0, 2], [1, 3]]), labels=INDEXED["label"], features=INDEXED[["age"]][::-1])
+    assert facts(graph) == dict(enumerate(RIGHT.values()))
 
 
 def test_whole_floats_are_ids_and_a_gap_is_named():
@@ -99,7 +100,8 @@ def test_an_adjacency_frame():
 
 def test_a_graph_keeps_the_names_of_an_adjacency_frame():
     frame = nx.to_pandas_adjacency(nx.path_graph(3)).loc[[1, 2, 0], [2, 0, 1]]
-    graph = hg.Graph(frame, labels=pd.Series(["end", "middle", "end"]).rename_axis("id")[::-1])
+    with pytest.warns(UserWarning, match="may only number the rows"):
+        graph = hg.Graph(frame, labels=pd.Series(["end", "middle", "end"])[::-1])
     assert graph.homophily == 0 and graph.n_edges == 2 and not graph.adjacency.diagonal().any()
     named = nx.to_pandas_adjacency(nx.path_graph("abc"))
     assert hg.Graph(named, ids=list("bac")).edges.tolist() == [[0, 1], [0, 2]]

@@ -1,6 +1,5 @@
 """GraphML and GEXF, which NetworkX parses once they have been brought to the dialect that it knows."""
 
-import io
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -25,17 +24,18 @@ def read_xml(path: Path, namespace: str) -> ElementTree.Element:
 
 
 def read_gexf(path: Path, reading: Reading) -> Edges:
-    content = tidied_gexf(path, reading)
-    return from_networkx(networkx(path).read_gexf(io.BytesIO(content)), str(path), reading)
-
-
-def tidied_gexf(path: Path, reading: Reading) -> bytes:
-    root = read_xml(path, GEXF)
+    reader, root = networkx(path).readwrite.gexf.GEXFReader(), read_xml(path, GEXF)
     for attribute in root.iterfind(".//{*}attribute"):
         tidy_type(attribute, "type")
     if root.find(".//{*}attributes[@mode='dynamic']/{*}attribute") is not None:
         reading.warn(f"{path} has attributes that change over time. Save the graph as it is at one moment")
-    return ElementTree.tostring(root)
+    return from_networkx(reader.make_graph(only_graph(root, path)), str(path), reading)
+
+
+def only_graph(root: ElementTree.Element, path: Path) -> ElementTree.Element:
+    if len(graphs := root.findall("{*}graph")) != 1:
+        raise HogeError(f"{path} must hold one <graph>, and has {len(graphs)}. Save the graph by itself.")
+    return graphs[0]
 
 
 def tidy_type(declaration: ElementTree.Element, field: str) -> None:
@@ -44,20 +44,11 @@ def tidy_type(declaration: ElementTree.Element, field: str) -> None:
 
 
 def read_graphml(path: Path, reading: Reading) -> Edges:
-    content = tidied_graphml(path)
-    return from_networkx(networkx(path).read_graphml(io.BytesIO(content)), str(path), reading)
-
-
-def tidied_graphml(path: Path) -> bytes:
-    """Bytes, so that this tree is freed before NetworkX builds its own."""
-    root = read_xml(path, GRAPHML)
-    if len(graphs := root.findall("{*}graph")) != 1:
-        raise HogeError(
-            f"{path} must hold one <graph>, and has {len(graphs)}. Save the graph by itself, as GraphML."
-        )
-    ungroup(graphs[0])
+    reader, root = networkx(path).GraphMLReader(), read_xml(path, GRAPHML)
+    main = only_graph(root, path)
+    ungroup(main)
     tidy_keys(root)
-    return ElementTree.tostring(root)
+    return from_networkx(reader.make_graph(main, *reader.find_graphml_keys(root)), str(path), reading)
 
 
 def ungroup(main: ElementTree.Element) -> None:

@@ -135,9 +135,13 @@ def cleaning_notes(graph: Graph, pairs: Array) -> list[str]:
     linked[pairs[pairs[:, 0] != pairs[:, 1]]] = True
     merging = "added up" if graph.directed else "added up in each direction, of which the larger is kept"
     isolated = graph.ids[~linked].tolist()
-    return [
+    notes = [
         f"{counted(len(pairs), 'edge row')}, {'directed' if graph.directed else 'made undirected'}: "
         f"{repeats:,} repeated ({merging if graph.weighted else 'counted once'}), {counted(loops, 'self-loop')}.",
         f"{counted(len(isolated), 'isolated node')}{f' ({some(isolated, 3)})' if isolated else ''}, "
         f"{counted(int((graph.labels < 0).sum()), 'unlabelled node')}.",
     ]
+    sizes = np.bincount(graph.labels[graph.labels >= 0], minlength=graph.n_classes)
+    if lonely := graph.classes[sizes == 1].tolist():
+        notes.append(f"Classes with only one node, which may be misspellings: {some(lonely)}.")
+    return notes

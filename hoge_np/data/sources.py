@@ -30,7 +30,7 @@ from hoge_np.data.formats.networkx_graphs import from_networkx
 from hoge_np.data.named import NAMES
 from hoge_np.data.reading import Edges, Reading, kind_of, open_file, readable
 from hoge_np.data.tables.cells import as_cell
-from hoge_np.data.tables.edges import edges_from, is_header
+from hoge_np.data.tables.edges import edges_from, ignored_in, is_header
 from hoge_np.data.tables.matrix import edges_from_matrix, is_matrix
 from hoge_np.data.tables.table import Table
 from hoge_np.errors import HogeError
@@ -92,23 +92,38 @@ def read_source(source: Any, reading: Reading) -> Edges:
             )
         return geom_gcn.read_geom_gcn(path, reading)
     with readable(path):
-        kind = reading.format or ENDINGS.get(kind_of(path))
-        start = beginning(path, reading) if kind in (None, *TABLES, "adjacency-list") else ""
-        kind = kind or next((name for name, mark in BEGINNINGS.items() if re.match(mark, start, re.I)), None)
-        for what, mark in FOREIGN_BEGINNINGS.items():
-            if kind not in BEGINNINGS and re.match(mark, start, re.I):
-                raise HogeError(f"{path} is {what}, which cannot be read. Save the graph as CSV or GraphML.")
+        kind = format_of(path, reading)
         if kind in READERS:
             return READERS[kind](path, reading)
-        first = next((line for line in start.split("\n") if not COMMENT.match(line)), "")
-        if re.search(r"[\s,;|]\{('\w.*)?\}\s*$", first):
-            return from_table(read_networkx_edges(path, reading), reading)
-        if kind_of(path) == ".parquet":
-            return from_table(edge_frame(frames.read_parquet(path), str(path), reading), reading)
-        named = bool(reading.source_column and reading.target_column)
-        advice = ("", "") if named or kind == "matrix" else (f" {NAME_THE_ENDS}", f" {LISTS}")
-        table = open_table(path, "edges", reading).table(partial(is_header, reading=reading), named, advice)
-        return from_table(table, reading)
+        return from_table(edge_table(path, reading), reading)
+
+
+def format_of(path: Path, reading: Reading) -> str | None:
+    """None for a table whose layout nobody has stated."""
+    kind = reading.format or ENDINGS.get(kind_of(path))
+    if kind == "gml" and not reading.format:  # which some people use as short for GraphML
+        return "graphml" if re.match(BEGINNINGS["graphml"], beginning(path, reading)) else "gml"
+    if kind not in (None, *TABLES, "adjacency-list"):
+        return kind
+    start = beginning(path, reading)
+    for name, mark in BEGINNINGS.items():
+        if kind is None and re.match(mark, start, re.I):
+            return name
+    for what, mark in FOREIGN_BEGINNINGS.items():
+        if re.match(mark, start, re.I):
+            raise HogeError(f"{path} is {what}, which cannot be read. Save the graph as CSV or GraphML.")
+    return kind
+
+
+def edge_table(path: Path, reading: Reading) -> Table:
+    if kind_of(path) == ".parquet":
+        return edge_frame(frames.read_parquet(path), str(path), reading)
+    first = next((line for line in beginning(path, reading).split("\n") if not COMMENT.match(line)), "")
+    if re.search(r"[\s,;|]\{('\w.*)?\}\s*$", first):  # a dict of attributes ends the line
+        return read_networkx_edges(path, reading)
+    named = bool(reading.source_column and reading.target_column)
+    advice = ("", "") if named or reading.format == "matrix" else (f" {NAME_THE_ENDS}", f" {LISTS}")
+    return open_table(path, "edges", reading).table(partial(is_header, reading=reading), named, advice)
 
 
 def beginning(path: Path, reading: Reading) -> str:
@@ -153,8 +168,10 @@ def from_table(table: Table, reading: Reading) -> Edges:
         return adjacency_list.from_lists(table.origin, list(zip(*table.columns, strict=True)), reading)
     said = reading.format and not (reading.format == "two-mode" and table.has_header)
     unsaid = not (said or reading.source_column or is_header(table.names))
-    if reading.format == "matrix" or (unsaid and is_matrix(table)):
-        return edges_from_matrix(table, reading)
+    if reading.format == "matrix" or unsaid:
+        square = table.without_columns(ignored_in(table, reading))
+        if reading.format == "matrix" or is_matrix(square):
+            return edges_from_matrix(square, reading)
     return edges_from(table, reading)
 
 

@@ -91,7 +91,18 @@ def aligned(adjacency: Any, ids: Any, nodes: int, features: Any, labels: Any) ->
             names, unnamed = own, False
     for what, values in indexed.items():
         given[what] = in_row_order(values, what, names, unnamed, ids)
+    warn_about_id_column(given["features"], names)
     return given["features"], given["labels"]
+
+
+def warn_about_id_column(features: Any, names: list[str]) -> None:
+    for column, values in features.items() if hasattr(features, "columns") else ():
+        if str(column).lower() == "id" and (keys := as_keys(values)) != names and set(keys) == set(names):
+            warnings.warn(
+                f"The features' column {column!r} holds the nodes in another order, but was taken as a feature. "
+                f"To match the rows by it, call .set_index({column!r}).",
+                stacklevel=4,
+            )
 
 
 def names_nodes(adjacency: Any) -> bool:

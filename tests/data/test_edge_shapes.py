@@ -64,6 +64,9 @@ PLAIN = {
     "pajek-lists.net": "*Vertices 77\n*Arcslist\n" + lists(NUMBERED),
     "gml.txt": "\n".join(nx.generate_gml(NAMED)),
     "graphml.xml": "\n".join(nx.generate_graphml(NAMED)),
+    "graphml.gml": "\n".join(nx.generate_graphml(NAMED)),
+    "knowledge.csv": rows("{a},r{kind},{b}", NAMED, "head,relation,tail\n"),
+    "triples.tsv": rows("{a}\tr{kind}\t{b}", NAMED, "subject\tpredicate\tobject\n"),
     "cytoscape.cyjs": json.dumps(nx.cytoscape_data(NAMED)),
     "ids-like-a-header.txt": rows("node{a} node{b}"),
     "survey.csv": rows("{a},{b}", NAMED, "ego,alter\n"),
@@ -149,6 +152,35 @@ def test_naming_the_ends_settles_ragged_rows_times_and_odd_headers(write, cli, i
     odd = write("c.csv", "person,friend\nada,bo\n")
     assert "give its words to --source-column" in cli("info", odd)[2]
     assert size(info(odd, "--source-column", "person", "--target-column", "friend")) == (2, 1)
+
+
+@pytest.mark.parametrize("header", ["head,tail", "tail,head"])
+def test_of_head_and_tail_the_first_is_the_source(header, write):
+    assert hg.load(write("a.csv", f"{header}\na,b\n"), directed=True).adjacency.toarray().tolist() == [
+        [0, 0],
+        [1, 0],
+    ]
+
+
+@pytest.mark.parametrize("ends", [[], ["--source-column", 1, "--target-column", 2]])
+def test_a_short_line_above_an_even_table_is_no_edge(ends, write, cli, info):
+    status, _, err = cli("info", write("a.txt", rows("{a} {b} {w}", header="78 1\n")), *ends)
+    assert status == 2 and "start it with '# '" in err and "adjacency-list" not in err
+    assert size(info(write("a.txt", rows("{a} {b} {w}", header="# 78 1\n")), *ends)) == (77, 254)
+
+
+def test_a_matrix_with_row_numbers_before_its_names(write, follow):
+    lines = matrix(NAMED, top="name,").splitlines()
+    path = write("a.csv", "".join(f"{n or ''},{line}\n" for n, line in enumerate(lines)))
+    assert size(follow(path, "--format", "matrix")) == (77, 254)
+
+
+def test_counts_in_a_small_graph_file_are_not_taken_for_classes_in_silence(write):
+    nodes = [{"id": n, "value": value} for n, value in enumerate([2, 2, 3, 3, 3, 5, 9, 20, 31, 44])]
+    path = write("a.json", json.dumps({"nodes": nodes, "links": [[n, n + 1] for n in range(9)]}))
+    with pytest.warns(UserWarning, match="--label-column none"):
+        hg.load(path)
+    assert hg.load(path, label_column="none").n_classes == 0
 
 
 def test_short_rows_at_the_top_are_not_titles(write, cli, info):

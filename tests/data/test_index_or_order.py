@@ -104,3 +104,10 @@ def test_whole_floats_are_the_same_ids_as_whole_numbers(call, kinds):
     ids, index = (IDS["from 1, mixed"].astype(kind) for kind in kinds)
     x, y = pd.DataFrame(X, index).sort_index(), pd.Series(Y, index).sort_index()
     assert is_right(CALLS[call](x, y, ids.tolist()))
+
+
+def test_a_column_of_ids_among_a_graphs_features_is_pointed_out():
+    frame = pd.DataFrame({"id": range(N), "u": X[:, 0], "v": X[:, 1]})[::-1].reset_index(drop=True)
+    with pytest.warns(UserWarning, match=r"set_index\('id'\)"):
+        hg.Graph.from_edges(PAIRS, frame, Y)
+    assert is_right(hg.Graph.from_edges(PAIRS, frame.set_index("id"), Y))

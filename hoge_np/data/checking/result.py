@@ -68,20 +68,15 @@ def check_graph(graph: Graph, edges: Edges, described: set[str], reading: Readin
 
 def warn_about_classes(graph: Graph, reading: Reading) -> None:
     sizes = np.bincount(graph.labels[graph.labels >= 0], minlength=graph.n_classes)
-    lonely = graph.classes[sizes == 1].tolist()
-    # A count, such as of a word's uses, has a long tail of values that come up once.
-    counts = (
-        len(lonely) > HANDFUL and graph.classes.dtype.kind == "i" and np.ptp(graph.classes) > 2 * len(sizes)
-    )
+    # A count, such as of a word's uses, has a long tail of values that come up once, with gaps between them.
+    long_tail = np.count_nonzero(sizes == 1) > min(HANDFUL, max(3, len(sizes) / 2))
+    counts = long_tail and graph.classes.dtype.kind == "i" and np.ptp(graph.classes) > 2 * len(sizes)
     if too_many_classes(len(sizes), sizes.sum()) or (counts and not reading.label_column):
+        or_none = ", or use --label-column none" if reading.own_labels or counts else ""
         reading.warn(
             f"{sizes.sum():,} nodes have {len(sizes):,} different labels, such as {some(graph.classes[:2].tolist())}, "
-            "as names or measurements would. Give classes with --labels"
-            + ", or use --label-column none"
-            * (reading.own_labels or counts)
+            f"as names or measurements would. Give classes with --labels{or_none}"
         )
-    elif lonely:
-        reading.notes.append(f"Classes with only one node, which may be misspellings: {some(lonely)}.")
     for name in graph.classes.tolist():
         if isinstance(name, str) and plain(name) in UNKNOWN:
             reading.warn(f'{name!r} was read as a class. If it means no label, use --unlabelled "{name}"')

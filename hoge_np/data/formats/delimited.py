@@ -73,6 +73,8 @@ class DelimitedFile:
         start, header, titles = self.find_header(is_header)
         if titles:
             self.reading.note(self.path, f"skipped {counted(len(titles), 'line')} above the table")
+        if not header:
+            self.check_preamble(start)
         lines, cells = self.cells(start, header, ragged and not header, advice[bool(header)])
         if not cells:
             raise HogeError(f"{self.path} has no rows below its header.")
@@ -109,6 +111,17 @@ class DelimitedFile:
             raise HogeError(f"{self.path} has no rows below its header.")
         cells = self.sample[first].cells
         return self.sample[first + 1].line, [cells[0].lstrip("#%"), *cells[1:]], self.sample[:first]
+
+    def check_preamble(self, start: int) -> None:
+        """Short rows of numbers above a table that is otherwise even are its sizes, or some such thing."""
+        rows = [row for row in self.sample if row.line >= start and not row.text.startswith(("#", "%"))]
+        short = list(takewhile(lambda row: len(row.cells) < self.width, rows))
+        rest = rows[len(short) :]
+        if short and len(rest) > max(4, 2 * len(short)) and all(len(row.cells) == self.width for row in rest):
+            raise HogeError(
+                f"{self.path}, line {short[0].line}: {counted(len(short[0].cells), 'cell')}, where the other rows "
+                f"have {self.width}. Mend the row, or start it with '# ' if it only describes the table."
+            )
 
     def fits(self, cells: list[str], short: int = 0) -> bool:
         return len(cells) >= self.width - short and not any(cells[self.width :])

@@ -19,6 +19,7 @@ ENDS = [
     ),
     (r"(source|src)_.+", r"(target|dst|dest|destination)_.+"),
     (r"ego|sender|origin", r"alter|receiver|recipient|destination"),
+    (r"subject", r"object"),
 ]
 WEIGHTS = {"weight", "weights", "edgeweight", "edge_weight", "w"}
 ROW_NUMBERS = {"unnamed_0", "index", "id", "edgeid", "edge_id"}
@@ -35,7 +36,9 @@ def named_ends(words: dict[int, str]) -> tuple[list[int], list[int]]:
         sources, targets = ([i for i in words if re.fullmatch(end, words[i])] for end in patterns)
         if sources and targets:
             return sources, targets
-    return [], []
+    # A knowledge graph's edge runs from head to tail, and graph theory's from tail to head. Both put the source first.
+    either = [i for i in words if words[i] in ("head", "tail")]
+    return (either[:1], either[1:]) if len(either) == 2 else ([], [])
 
 
 def is_header(cells: Sequence[str], reading: Reading | None = None) -> bool:
@@ -89,15 +92,19 @@ def read_other_columns(edges: Edges, chosen: EdgeColumns, reading: Reading) -> N
     reading.note(table.origin, text)
 
 
+def ignored_in(table: Table, reading: Reading) -> set[int]:
+    """Beside a table of nodes, a column's number means a column of that table."""
+    names = [
+        n for n in reading.ignore_columns if not (reading.has_tables and re.fullmatch(r"(column ?)?\d+", n))
+    ]
+    return table.select(names, reading.found)
+
+
 def choose_columns(table: Table, reading: Reading) -> EdgeColumns:
     """Those that the user names, or the header does. Failing both the first two, which `checking` looks at."""
     reading.recall(table.names, "source_column", "target_column")
     reading.recall(table.names, "weight_column")
-    # Beside a table of nodes, a column's number means a column of that table.
-    names = [
-        n for n in reading.ignore_columns if not (reading.has_tables and re.fullmatch(r"(column ?)?\d+", n))
-    ]
-    ignored = table.select(names, reading.found)
+    ignored = ignored_in(table, reading)
     words = {i: word(name) for i, name in enumerate(table.names) if i not in ignored}
     # The ends keep their part even if a table of nodes has a column of the same name, which is ignored.
     visible = dict(enumerate(map(word, table.names))) if reading.has_tables else words

@@ -83,7 +83,10 @@ def edges_from_matrix(table: Table, reading: Reading) -> Edges:
         if values is None:
             cells = table.columns[column]
             row = next(row for row, cell in enumerate(cells) if not (is_number(cell) or is_missing(cell)))
-            raise HogeError(f"{table.where(row, column)}: {cells[row][:40]!r} is not a number.")
+            advice = " If it names the row, and the column before counts the rows, use --ignore-columns 1."
+            raise HogeError(
+                f"{table.where(row, column)}: {cells[row][:40]!r} is not a number.{advice if column == 1 else ''}"
+            )
         entries.append(np.where(np.isfinite(values), values, 0))  # a table of distances has inf for no edge
     matrix = np.column_stack(entries)
     sources, targets = np.nonzero(matrix)

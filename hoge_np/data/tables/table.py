@@ -63,6 +63,12 @@ class Table:
         columns: list[Sequence[str]] = [[cells[row] for row in rows] for cells in self.columns]
         return replace(self, columns=columns, places=[self.places[row] for row in rows])
 
+    def without_columns(self, gone: set[int]) -> "Table":
+        kept = [i for i in range(len(self.names)) if i not in gone]
+        if not kept:
+            raise HogeError(f"--ignore-columns leaves no column of {self.origin}.")
+        return replace(self, names=[self.names[i] for i in kept], columns=[self.columns[i] for i in kept])
+
     def with_first_row_as_header(self) -> "Table":
         names = column_names([cells[0] for cells in self.columns])
         return replace(self.with_rows(range(1, len(self.places))), names=names, has_header=True)

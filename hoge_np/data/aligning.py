@@ -3,7 +3,9 @@
 from itertools import permutations
 from typing import Any
 
-from hoge_np.data.reading import Edges, Index, Nodes, Reading, as_typed
+from hoge_np.data.parts import Edges, Index, Nodes
+from hoge_np.data.reading import Reading
+from hoge_np.data.words import as_typed
 from hoge_np.errors import HogeError
 from hoge_np.graph.indexed import (
     as_keys,

@@ -7,8 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hoge_np.arrays import Array, Matrix
-from hoge_np.data.reading import MOST_NODES, Edges, Nodes, Reading, counted, in_order, some, within_limit
+from hoge_np.data.opening import MOST_NODES, within_limit
+from hoge_np.data.parts import Edges, Nodes
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.labels import without_unlabelled
+from hoge_np.data.words import counted, in_order, some
 from hoge_np.errors import HogeError
 from hoge_np.graph import Graph, Split
 from hoge_np.graph.adjacency import as_matrix

@@ -12,8 +12,9 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from hoge_np.arrays import Array
-from hoge_np.data.reading import Reading, plain, some
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.cells import TRUTH
+from hoge_np.data.words import plain, some
 from hoge_np.graph import Graph
 from hoge_np.graph.features import one_hot_features, source_column
 

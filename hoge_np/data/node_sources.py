@@ -9,7 +9,9 @@ from typing import Any
 from hoge_np.data.aligning import read_index
 from hoge_np.data.formats.frames import from_frame, read_parquet
 from hoge_np.data.formats.json_features import read_json_features
-from hoge_np.data.reading import Edges, Index, Nodes, Reading, kind_of, readable
+from hoge_np.data.opening import kind_of, readable
+from hoge_np.data.parts import Edges, Index, Nodes
+from hoge_np.data.reading import Reading
 from hoge_np.data.sources import is_path, open_table
 from hoge_np.data.tables.ids import choose_id_column, is_header, tidied
 from hoge_np.data.tables.listed_features import as_triples, from_triples

@@ -28,7 +28,9 @@ from hoge_np.data.formats.delimited import COMMENT, DelimitedFile
 from hoge_np.data.formats.networkx_edges import read_networkx_edges
 from hoge_np.data.formats.networkx_graphs import from_networkx
 from hoge_np.data.named import NAMES
-from hoge_np.data.reading import Edges, Reading, kind_of, open_file, readable
+from hoge_np.data.opening import kind_of, open_file, readable
+from hoge_np.data.parts import Edges
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.cells import as_cell
 from hoge_np.data.tables.edges import edges_from, ignored_in, is_header
 from hoge_np.data.tables.matrix import edges_from_matrix, is_matrix

@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 from scipy.sparse import csr_array
 
 import hoge_np as hg
-from hoge_np.data import reading
+from hoge_np.data import opening
 
 EDGES = "source,target,weight\nada,bo,1.5\nbo,cé,2\ncé,di,0.5\ndi,ada,4\nada,cé,1\n"
 NODES = "id,age,town,party\nada,30.5,north,red\nbo,41,south,blue\ncé,52,south,red\ndi,63,north,blue\n"
@@ -219,7 +219,7 @@ def test_numbering_that_is_off_by_one(load):
 
 
 def test_a_file_that_unpacks_past_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "MOST_BYTES", 10_000)
+    monkeypatch.setattr(opening, "MOST_BYTES", 10_000)
     (tmp_path / "edges.gz").write_bytes(gzip.compress(b"1 2\n" * 2501))
     with pytest.raises(hg.HogeError, match="limit of 10,000 bytes"):
         hg.load(edges=tmp_path / "edges.gz")

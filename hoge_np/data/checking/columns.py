@@ -6,10 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
-from hoge_np.data.reading import EdgeColumns, Edges, Reading, counted, some
+from hoge_np.data.parts import EdgeColumns, Edges
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.cells import as_float, is_number, names_in
 from hoge_np.data.tables.edges import WEIGHTS, word
 from hoge_np.data.tables.table import Table
+from hoge_np.data.words import counted, some
 from hoge_np.errors import HogeError
 
 LISTS = "If each row is a node and its neighbours, use --format adjacency-list."

@@ -5,8 +5,10 @@ import re
 import numpy as np
 
 from hoge_np.data.checking.columns import HANDFUL, flags_for_ends
-from hoge_np.data.reading import EdgeColumns, Edges, Reading, counted
+from hoge_np.data.parts import EdgeColumns, Edges
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.edges import word
+from hoge_np.data.words import counted
 
 RATED = re.compile(r"(item|movie|product|book|song|track|artist|business)_?(id)?")
 KIND = re.compile(r"(source|src|from|head|x|target|dst|to|tail|y)_?(node_)?(type|kind)")

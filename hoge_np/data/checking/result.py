@@ -9,9 +9,11 @@ import numpy as np
 from hoge_np.arrays import Array
 from hoge_np.data.checking.columns import HANDFUL
 from hoge_np.data.checking.ends import warn_about_ends, warn_about_kinds
-from hoge_np.data.reading import EdgeColumns, Edges, Reading, plain, some
+from hoge_np.data.parts import EdgeColumns, Edges
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.cells import TRUTH, as_float, is_missing, is_number
 from hoge_np.data.tables.labels import too_many_classes
+from hoge_np.data.words import plain, some
 from hoge_np.errors import HogeError
 from hoge_np.graph import Graph
 

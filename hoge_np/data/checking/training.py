@@ -1,6 +1,7 @@
 """A graph for a trained model: has it been read in another way than the model's own graph was?"""
 
-from hoge_np.data.reading import NONE, Edges, Reading
+from hoge_np.data.parts import Edges
+from hoge_np.data.reading import NONE, Reading
 from hoge_np.graph.features import source_column
 
 

@@ -7,11 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hoge_np.data.formats.delimited import COMMENT, MOST_TITLES, DelimitedFile
-from hoge_np.data.reading import Edges, Reading, as_typed, counted, numbered_edges, read_text, some
+from hoge_np.data.opening import read_text
+from hoge_np.data.parts import Edges, numbered_edges
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.cells import is_missing, is_number, names_in
 from hoge_np.data.tables.edges import is_header
 from hoge_np.data.tables.ids import ID_WORDS
 from hoge_np.data.tables.table import Table
+from hoge_np.data.words import as_typed, counted, some
 from hoge_np.errors import HogeError
 
 
@@ -51,7 +54,7 @@ def has_header(rows: list[list[str]]) -> bool:
 
 def read_sif(path: Path, reading: Reading) -> Edges:
     """Names may hold spaces only if the file has tabs."""
-    text = read_text(path, reading)
+    text = read_text(path, reading.encoding)
     lines = [line.strip() for line in text.split("\n") if not COMMENT.match(line)]
     separator = "\t" if any("\t" in line for line in lines) else None
     rows = [list(map(as_typed, line.split(separator))) for line in lines]

@@ -7,17 +7,10 @@ import numpy as np
 from scipy.sparse import coo_array, issparse
 
 from hoge_np.arrays import Array, Matrix
-from hoge_np.data.reading import (
-    MOST_BYTES,
-    MOST_FEATURES,
-    MOST_ISOLATED,
-    MOST_NODES,
-    Edges,
-    Nodes,
-    Reading,
-    some,
-    within_limit,
-)
+from hoge_np.data.opening import MOST_BYTES, MOST_FEATURES, MOST_ISOLATED, MOST_NODES, within_limit
+from hoge_np.data.parts import Edges, Nodes
+from hoge_np.data.reading import Reading
+from hoge_np.data.words import some
 from hoge_np.errors import HogeError
 from hoge_np.graph import Split
 from hoge_np.graph.adjacency import as_matrix

@@ -10,9 +10,11 @@ from itertools import chain, islice, takewhile, tee
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from hoge_np.data.reading import MOST_FEATURES, Reading, as_typed, counted, open_file, within_limit
+from hoge_np.data.opening import MOST_FEATURES, open_file, within_limit
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.cells import is_missing, is_number
 from hoge_np.data.tables.table import Table, column_names
+from hoge_np.data.words import as_typed, counted
 from hoge_np.errors import HogeError
 
 SEPARATORS = "\t;,|"  # a tie goes to the earlier one: 1;2;0,5 is three cells. Failing all of them, spaces

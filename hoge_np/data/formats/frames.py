@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from hoge_np.data.reading import Reading, check_unzipped_size, optional, plain, some
+from hoge_np.data.opening import check_unzipped_size, optional
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.cells import as_cell
 from hoge_np.data.tables.table import ROW_NAMES, Table
+from hoge_np.data.words import plain, some
 from hoge_np.errors import HogeError
 
 

@@ -7,11 +7,14 @@ from scipy.sparse import csr_array
 
 from hoge_np.data.formats.delimited import DelimitedFile
 from hoge_np.data.formats.npz import open_npz
-from hoge_np.data.reading import Edges, Nodes, Reading, in_order, readable
+from hoge_np.data.opening import readable
+from hoge_np.data.parts import Edges, Nodes
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.edges import edges_from, is_header
 from hoge_np.data.tables.ids import first_rows
 from hoge_np.data.tables.labels import read_labels
 from hoge_np.data.tables.listed_features import from_index_lists
+from hoge_np.data.words import in_order
 from hoge_np.errors import HogeError
 from hoge_np.graph import Split
 

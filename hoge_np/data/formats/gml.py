@@ -4,14 +4,16 @@ import re
 from pathlib import Path
 
 from hoge_np.data.formats.networkx_graphs import from_networkx, networkx
-from hoge_np.data.reading import Edges, Reading, read_text
+from hoge_np.data.opening import read_text
+from hoge_np.data.parts import Edges
+from hoge_np.data.reading import Reading
 
 # Text in quotation marks is matched only so that nothing inside it is.
 ODD_TOKEN = re.compile(r""""[^"]*"|(?<![^\s"\[\]])(?:_|[+-]*(?:Inf|NaN|\d+[eE]))[^\s"\[\]]*""")
 
 
 def read_gml(path: Path, reading: Reading) -> Edges:
-    text = ODD_TOKEN.sub(respelled, read_text(path, reading))
+    text = ODD_TOKEN.sub(respelled, read_text(path, reading.encoding))
     # NetworkX refuses a repeated edge unless the file says that it may have some.
     text = re.sub(r"(?m)(^|\s)graph\s*\[", r"\g<0> multigraph 1 ", text, count=1)
     return from_networkx(networkx(path).parse_gml(text, label="id"), str(path), reading)

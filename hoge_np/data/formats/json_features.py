@@ -6,8 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from hoge_np.data.reading import Nodes, Reading, as_typed, counted, read_text, readable
+from hoge_np.data.opening import read_text, readable
+from hoge_np.data.parts import Nodes
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.listed_features import from_index_lists
+from hoge_np.data.words import as_typed, counted
 from hoge_np.errors import HogeError
 
 
@@ -22,7 +25,7 @@ def read_json_features(path: Path, reading: Reading) -> Nodes:
         return merged
 
     with readable(path):
-        lists = json.loads(read_text(path, reading), object_pairs_hook=without_conflicts)
+        lists = json.loads(read_text(path, reading.encoding), object_pairs_hook=without_conflicts)
         if not isinstance(lists, dict) or not lists:
             raise HogeError(f'{path} must map each node to its features, like {{"a": [0, 5], "b": [2]}}.')
         for node, row in lists.items():

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from hoge_np.data.formats.arrays import KEYS, from_arrays
-from hoge_np.data.reading import MOST_BYTES, Edges, Reading, within_limit
+from hoge_np.data.opening import MOST_BYTES, within_limit
+from hoge_np.data.parts import Edges
+from hoge_np.data.reading import Reading
 from hoge_np.errors import HogeError
 
 

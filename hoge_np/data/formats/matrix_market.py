@@ -5,14 +5,16 @@ import re
 from pathlib import Path
 
 from hoge_np.data.formats.arrays import check_node_count, from_arrays
-from hoge_np.data.reading import Edges, Reading, read_text
+from hoge_np.data.opening import read_text
+from hoge_np.data.parts import Edges
+from hoge_np.data.reading import Reading
 from hoge_np.errors import HogeError
 
 
 def read_matrix_market(path: Path, reading: Reading) -> Edges:
     from scipy.io import mminfo, mmread
 
-    lines = [line.strip() for line in read_text(path, reading).split("\n") if line.strip()]
+    lines = [line.strip() for line in read_text(path, reading.encoding).split("\n") if line.strip()]
     # Some collections write the banner with one % sign, which SciPy does not take.
     text, banners = re.subn(r"(?i)\A%+ *MatrixMarket", "%%MatrixMarket", "\n".join([*lines, ""]))
     if not banners:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hoge_np.data.formats.delimited import COMMENT
-from hoge_np.data.reading import Reading, as_typed, read_text
+from hoge_np.data.opening import read_text
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.table import Table
+from hoge_np.data.words import as_typed
 from hoge_np.errors import HogeError
 
 ATTRIBUTE = re.compile(r"'([^']+)': (?:np\.\w+\()?([^,})]*)")
@@ -14,7 +16,7 @@ ATTRIBUTE = re.compile(r"'([^']+)': (?:np\.\w+\()?([^,})]*)")
 
 def read_networkx_edges(path: Path, reading: Reading) -> Table:
     rows, places = [], []
-    for number, line in enumerate(read_text(path, reading).split("\n"), 1):
+    for number, line in enumerate(read_text(path, reading.encoding).split("\n"), 1):
         if not COMMENT.match(line):
             ends, _, attributes = line.partition("{")
             names = [

@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 
 from hoge_np.arrays import Array
-from hoge_np.data.reading import Edges, Reading, optional, plain, some
+from hoge_np.data.opening import optional
+from hoge_np.data.parts import Edges
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.cells import as_cell
 from hoge_np.data.tables.nodes import nodes_from
 from hoge_np.data.tables.table import Table
+from hoge_np.data.words import plain, some
 from hoge_np.errors import HogeError
 
 

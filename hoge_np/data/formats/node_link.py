@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from hoge_np.data.formats.networkx_graphs import from_networkx, networkx
-from hoge_np.data.reading import Edges, Reading, read_text
+from hoge_np.data.opening import read_text
+from hoge_np.data.parts import Edges
+from hoge_np.data.reading import Reading
 from hoge_np.errors import HogeError
 
 ENDS = ("source", "from"), ("target", "to")
@@ -13,7 +15,7 @@ ENDS = ("source", "from"), ("target", "to")
 
 def read_node_link(path: Path, reading: Reading) -> Edges:
     """As D3, NetworkX, Cytoscape, Sigma and vis.js write it. They differ in what they call things."""
-    data = json.loads(read_text(path, reading))
+    data = json.loads(read_text(path, reading.encoding))
     data = data.get("elements", data) if isinstance(data, dict) else {}
     links = data.get("links", data.get("edges")) if isinstance(data, dict) else None
     if links is None or "nodes" not in data:

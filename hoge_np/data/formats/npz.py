@@ -7,7 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array, load_npz
 
 from hoge_np.data.formats.arrays import KEYS, from_arrays
-from hoge_np.data.reading import MOST_NODES, Edges, Reading, check_unzipped_size, within_limit
+from hoge_np.data.opening import MOST_NODES, check_unzipped_size, within_limit
+from hoge_np.data.parts import Edges
+from hoge_np.data.reading import Reading
 
 
 def open_npz(path: Path) -> Any:

@@ -5,13 +5,15 @@ from pathlib import Path
 
 from hoge_np.data.formats.arrays import check_node_count
 from hoge_np.data.formats.networkx_graphs import from_networkx, networkx
-from hoge_np.data.reading import Edges, Reading, read_text
+from hoge_np.data.opening import read_text
+from hoge_np.data.parts import Edges
+from hoge_np.data.reading import Reading
 from hoge_np.errors import HogeError
 
 
 def read_pajek(path: Path, reading: Reading) -> Edges:
     """NetworkX reads one section of edges, needs a line for each vertex, and merges vertices of one name."""
-    lines = [line.strip() for line in read_text(path, reading).split("\n")]
+    lines = [line.strip() for line in read_text(path, reading.encoding).split("\n")]
     text = "\n".join(line for line in lines if line and not line.startswith("%"))
     sections = [section.strip().split("\n") for section in re.split(r"(?m)^\*", text)[1:]]
     vertices: list[str] = []

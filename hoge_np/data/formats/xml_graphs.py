@@ -4,7 +4,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from hoge_np.data.formats.networkx_graphs import from_networkx, networkx
-from hoge_np.data.reading import Edges, Reading, open_file
+from hoge_np.data.opening import open_file
+from hoge_np.data.parts import Edges
+from hoge_np.data.reading import Reading
 from hoge_np.errors import HogeError
 
 GRAPHML, GEXF = "http://graphml.graphdrawing.org/xmlns", "http://www.gexf.net/1.2draft"

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from hoge_np.arrays import Array
-from hoge_np.data.reading import as_typed
 from hoge_np.data.tables.table import Table
+from hoge_np.data.words import as_typed
 from hoge_np.errors import HogeError
 
 MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-", "\\n"}

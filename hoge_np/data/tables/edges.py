@@ -6,9 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from hoge_np.arrays import Array
-from hoge_np.data.reading import EdgeColumns, Edges, Reading, numbered_edges, plain, some
+from hoge_np.data.parts import EdgeColumns, Edges, numbered_edges
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.cells import is_number, numbers
 from hoge_np.data.tables.table import Table
+from hoge_np.data.words import plain, some
 from hoge_np.errors import HogeError
 
 # What a header calls the two ends: by a whole word, as in source_airport, or in a field's own terms.

@@ -6,10 +6,13 @@ import numpy as np
 from scipy.sparse import csc_array, hstack
 
 from hoge_np.arrays import Array, Matrix
-from hoge_np.data.reading import MOST_FEATURES, Nodes, Reading, counted, some, within_limit
+from hoge_np.data.opening import MOST_FEATURES, within_limit
+from hoge_np.data.parts import Nodes
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.cells import TRUTH, is_missing, is_number, numbers, vectors
 from hoge_np.data.tables.ids import is_another_id
 from hoge_np.data.tables.table import Table
+from hoge_np.data.words import counted, some
 from hoge_np.errors import HogeError
 from hoge_np.graph.features import mostly_zero, source_column
 

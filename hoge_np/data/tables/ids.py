@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from hoge_np.data.reading import NONE, Reading, counted, plain
+from hoge_np.data.reading import NONE, Reading
 from hoge_np.data.tables.cells import is_number
 from hoge_np.data.tables.table import ROW_NAMES, Table
+from hoge_np.data.words import counted, plain
 from hoge_np.errors import HogeError
 
 ID_WORDS = {"id", "node", "nodeid", "vertex"}

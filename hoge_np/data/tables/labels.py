@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 from unicodedata import normalize
 
-from hoge_np.data.reading import NONE, Reading, counted, some
+from hoge_np.data.reading import NONE, Reading
 from hoge_np.data.tables.cells import as_float, is_missing, is_number
 from hoge_np.data.tables.table import Table
+from hoge_np.data.words import counted, some
 from hoge_np.errors import HogeError
 
 LABEL_NAME = re.compile(r"(.*[\W_])?(label|class|target)s?|y", re.IGNORECASE)

@@ -8,10 +8,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hoge_np.arrays import Array, Sparse
-from hoge_np.data.reading import MOST_FEATURES, Nodes, Reading, counted, plain, within_limit
+from hoge_np.data.opening import MOST_FEATURES, within_limit
+from hoge_np.data.parts import Nodes
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.cells import numbers
 from hoge_np.data.tables.ids import ID_WORDS
 from hoge_np.data.tables.table import ROW_NAMES, Table
+from hoge_np.data.words import counted, plain
 from hoge_np.errors import HogeError
 
 FEATURE_WORDS = {"feature", "featureid", "featureindex", "featurename", "word", "wordid", "term", "token"}

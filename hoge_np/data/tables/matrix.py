@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hoge_np.data.reading import Edges, Reading, numbered_edges, plain, some
+from hoge_np.data.parts import Edges, numbered_edges
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.cells import as_float, is_missing, is_number, numbers
 from hoge_np.data.tables.table import ROW_NAMES, Table
+from hoge_np.data.words import plain, some
 from hoge_np.errors import HogeError
 
 

@@ -2,12 +2,14 @@
 
 import re
 
-from hoge_np.data.reading import Nodes, Reading, plain, some
+from hoge_np.data.parts import Nodes
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.features import features_from, keep_unused
 from hoge_np.data.tables.ids import first_rows, is_another_id
 from hoge_np.data.tables.labels import choose_label_column, read_labels
 from hoge_np.data.tables.splits import splits_from
 from hoge_np.data.tables.table import ROW_NAMES, Table
+from hoge_np.data.words import plain, some
 
 LOOKS = "color colour fill shape shapetype graphics labelgraphics viz pos position selected xfact yfact ic bc"
 COLOUR = re.compile(r"#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?|rgba?\(.*\)|")

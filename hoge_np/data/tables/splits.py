@@ -4,9 +4,10 @@ import re
 
 import numpy as np
 
-from hoge_np.data.reading import Reading, plain, some
+from hoge_np.data.reading import Reading
 from hoge_np.data.tables.cells import MISSING, TRUTH
 from hoge_np.data.tables.table import Table
+from hoge_np.data.words import plain, some
 from hoge_np.errors import HogeError
 from hoge_np.graph import Split
 

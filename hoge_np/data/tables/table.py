@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from hoge_np.data.reading import plain, some
+from hoge_np.data.words import plain, some
 from hoge_np.errors import HogeError
 
 ROW_NAMES = "Unnamed: 0"  # the first column, when pandas or R gave it no header

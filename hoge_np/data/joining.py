@@ -20,70 +20,81 @@ from hoge_np.graph.splits import check_split
 
 
 def join(edges: Edges, features: Nodes | None, labels: Nodes | None, reading: Reading, name: str) -> Graph:
-    """Nodes keep a graph file's own order. Otherwise they are sorted, so that the order of rows changes nothing."""
     parts = [part for part in (features, labels) if part is not None]
-    in_edges = set(map(str, edges.ids))
-    described: set[str] = set()
-    for part in parts:
-        described |= check_overlap(edges, in_edges, part)
-    extra = [
-        int(n) if edges.numbered and n.isdecimal() and n[0] != "0" else n
-        for n in in_order(described - in_edges)
-    ]
-    ids = [*edges.ids, *extra] if edges.ordered else in_order(in_edges | described)
-    within_limit(edges.origin, len(ids), MOST_NODES, "nodes")
+    ids = all_ids(edges, parts, features, reading)
     place = {str(node): row for row, node in enumerate(ids)}
-
-    def rows_of(nodes: Sequence[Any]) -> Array:
-        return np.array([place[str(node)] for node in nodes], np.int64)
-
-    if parts and (strangers := in_order(in_edges - described)):
-        shifted = ("0" in in_edges) != ("0" in described) and "1" in described
-        shifted &= not {"0", str(len(described))}.isdisjoint(strangers)
-        reading.warn(
-            f"{counted(len(strangers), 'node')} that only the edge list knows joined with no features and no label: "
-            + some(strangers, 3)
-            + ". If one file counts from 0 and another from 1, every node has the wrong row: renumber one"
-            * shifted
-        )
-    x = y = table = None
-    if features is not None and features.from_table:
-        table = TableColumns(features.means, {})
-        for column, values in features.unencoded.items():
-            table.unencoded[column] = np.full(len(ids), "" if values.dtype == object else 0, values.dtype)
-            table.unencoded[column][rows_of(features.ids)] = values
-    if features is not None and features.features is not None:
-        x = spread_rows(features, rows_of(features.ids), len(ids))
-        if bare := len(described) - len(features.ids):
-            reading.warn(f"{counted(bare, 'node')} missing from {features.origin} got zeros for features")
-    if labels is not None and labels.labels is not None:
-        if len(labels.labels) != len(labels.ids):
-            raise HogeError(f"{labels.origin} has {len(labels.labels)} labels for {len(labels.ids)} nodes.")
-        label_of = dict(zip(map(str, labels.ids), without_unlabelled(labels.labels, reading), strict=True))
-        y = [label_of.get(node) for node in place]
-
-    if edges.weights is None and reading.weighted:
-        raise HogeError(f"--weighted needs weights, and {edges.origin} has none.")
-    if edges.weights is not None and not reading.weighted and (edges.weights != 1).any():
-        reading.note(edges.origin, "its edges have weights, which are not used (--weighted reads them)")
-    pairs = rows_of(edges.ids)[edges.pairs]
-    links, weights = pairs, edges.weights if reading.weighted else None
-    if edges.both_ways is not None:
-        turned = edges.both_ways & (pairs[:, 0] != pairs[:, 1])
-        links = np.concatenate([pairs, pairs[turned, ::-1]])
-        weights = None if weights is None else np.concatenate([weights, weights[turned]])
+    pairs = rows_of(edges.ids, place)[edges.pairs]
+    x = table = None
+    if features is not None:
+        x, table = spread_rows(features, place), spread_columns(features, place)
+    y = labels_in_order(labels, place, reading) if labels else None
+    links, weights = links_of(edges, pairs, reading)
     graph = Graph.from_edges(
         links, x, y, weights=weights, ids=ids, directed=reading.directed, name=name, table=table,
         feature_names=features.feature_names if features else None,
         listed_features=bool(features and features.listed_features),
     )  # fmt: skip
-    for part in [part for part in parts if part.splits and graph.n_classes][-1:]:
-        graph.splits = tuple(
-            own_split(graph, rows_of(part.ids), masks, part.origin, reading) for masks in part.splits
-        )
+    with_splits = [part for part in parts if part.splits]
+    if with_splits and graph.n_classes:
+        part = with_splits[-1]  # the labels' own, if both have some
+        rows = rows_of(part.ids, place)
+        graph.splits = tuple(own_split(graph, rows, masks, part.origin, reading) for masks in part.splits)
     reading.notes += cleaning_notes(graph, pairs)
     graph.notes = tuple(reading.notes)
     return graph
+
+
+def all_ids(edges: Edges, parts: list[Nodes], features: Nodes | None, reading: Reading) -> list[Any]:
+    """Nodes keep a graph file's own order. Otherwise they are sorted, so that the order of rows changes nothing."""
+    in_edges = set(map(str, edges.ids))
+    described = {node for part in parts for node in check_overlap(edges, in_edges, part)}
+    within_limit(edges.origin, len(in_edges | described), MOST_NODES, "nodes")
+    if parts:
+        warn_about_strangers(in_edges, described, reading)
+    if features and features.features is not None and (bare := len(described) - len(features.ids)):
+        reading.warn(f"{counted(bare, 'node')} missing from {features.origin} got zeros for features")
+    if not edges.ordered:
+        return in_order(in_edges | described)
+    extra = in_order(described - in_edges)
+    return edges.ids + [int(n) if edges.numbered and n.isdecimal() and n[0] != "0" else n for n in extra]
+
+
+def warn_about_strangers(in_edges: set[str], described: set[str], reading: Reading) -> None:
+    if not (strangers := in_order(in_edges - described)):
+        return
+    text = f"{counted(len(strangers), 'node')} that only the edge list knows joined with no features and no label: "
+    text += some(strangers, 3)
+    one_has_zero = ("0" in in_edges) != ("0" in described) and "1" in described
+    if one_has_zero and not {"0", str(len(described))}.isdisjoint(strangers):
+        text += ". If one file counts from 0 and another from 1, every node has the wrong row: renumber one"
+    reading.warn(text)
+
+
+def rows_of(nodes: Sequence[Any], place: dict[str, int]) -> Array:
+    return np.array([place[str(node)] for node in nodes], np.int64)
+
+
+def links_of(edges: Edges, pairs: Array, reading: Reading) -> tuple[Array, Array | None]:
+    """The pairs and any weights, with those that the source calls undirected a second time, turned round."""
+    if edges.weights is None and reading.weighted:
+        raise HogeError(f"--weighted needs weights, and {edges.origin} has none.")
+    if edges.weights is not None and not reading.weighted and (edges.weights != 1).any():
+        reading.note(edges.origin, "its edges have weights, which are not used (--weighted reads them)")
+    weights = edges.weights if reading.weighted else None
+    if edges.both_ways is None:
+        return pairs, weights
+    turned = edges.both_ways & (pairs[:, 0] != pairs[:, 1])
+    links = np.concatenate([pairs, pairs[turned, ::-1]])
+    return links, None if weights is None else np.concatenate([weights, weights[turned]])
+
+
+def labels_in_order(part: Nodes, place: dict[str, int], reading: Reading) -> list[Any] | None:
+    if part.labels is None:
+        return None
+    if len(part.labels) != len(part.ids):
+        raise HogeError(f"{part.origin} has {len(part.labels)} labels for {len(part.ids)} nodes.")
+    label_of = dict(zip(map(str, part.ids), without_unlabelled(part.labels, reading), strict=True))
+    return [label_of.get(node) for node in place]
 
 
 def own_split(graph: Graph, rows: Array, masks: Split, origin: str, reading: Reading) -> Split:
@@ -116,15 +127,26 @@ def check_overlap(edges: Edges, in_edges: set[str], part: Nodes) -> set[str]:
     return ids
 
 
-def spread_rows(part: Nodes, rows: Array, nodes: int) -> Matrix:
-    """Row i of the features goes to `rows[i]`, and the other nodes get zeros."""
-    features = as_matrix(part.features, f"features in {part.origin}")
+def spread_rows(part: Nodes, place: dict[str, int]) -> Matrix | None:
+    """Each row of features goes to its node's place, and the other nodes get zeros."""
+    if part.features is None:
+        return None
+    features, rows = as_matrix(part.features, f"features in {part.origin}"), rows_of(part.ids, place)
     if features.shape[0] != len(rows):
         raise HogeError(f"{part.origin} has {features.shape[0]} rows of features for {len(rows)} nodes.")
-    return (
-        csr_array((np.ones(len(rows), np.float32), (rows, np.arange(len(rows)))), shape=(nodes, len(rows)))
-        @ features
-    )
+    ones = np.ones(len(rows), np.float32)
+    return csr_array((ones, (rows, np.arange(len(rows)))), shape=(len(place), len(rows))) @ features
+
+
+def spread_columns(part: Nodes, place: dict[str, int]) -> TableColumns | None:
+    """Likewise for what is kept of a table's columns."""
+    if not part.from_table:
+        return None
+    table, rows = TableColumns(part.means, {}), rows_of(part.ids, place)
+    for column, values in part.unencoded.items():
+        table.unencoded[column] = np.full(len(place), "" if values.dtype == object else 0, values.dtype)
+        table.unencoded[column][rows] = values
+    return table
 
 
 def cleaning_notes(graph: Graph, pairs: Array) -> list[str]:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hoge_np.data.aligning import read_index
+from hoge_np.data.aligning import align, name_rows, read_index, report_index
 from hoge_np.data.formats.frames import from_frame, read_parquet
 from hoge_np.data.formats.json_features import read_json_features
 from hoge_np.data.opening import kind_of, readable
@@ -20,6 +20,28 @@ from hoge_np.data.tables.table import ROW_NAMES, Table
 from hoge_np.errors import HogeError
 from hoge_np.graph.indexed import counts_rows, is_indexed
 from hoge_np.graph.labels import as_list
+
+
+def read_features_and_labels(
+    nodes: Any, features: Any, labels: Any, edges: Edges, reading: Reading
+) -> tuple[Nodes | None, Nodes | None]:
+    """Whichever of the two is not given comes from the graph's own file, if that has it."""
+    name_rows(edges, nodes, features, labels)
+    x = y = edges.nodes
+    if labels is not None:
+        y = read_nodes(labels, "labels", edges, reading)
+    given = features if nodes is None else nodes
+    if nodes is not None and labels is None:
+        x = y = read_nodes(nodes, "nodes", edges, reading)
+    elif given is not None:
+        x = read_nodes(given, "features", edges, reading, y.label_name if y else "")
+        if x.features is None and nodes is None:
+            raise HogeError(f"{x.origin} holds no column that can serve as a feature.")
+    if x and y and labels is not None:
+        align((given, x), (labels, y), edges, reading)
+    for part in filter(None, (x, y)):
+        report_index(part, reading)
+    return x, y
 
 
 def read_nodes(given: Any, role: str, edges: Edges, reading: Reading, label_name: str = "") -> Nodes:

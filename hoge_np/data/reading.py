@@ -33,7 +33,12 @@ class Reading:
     has_tables: bool = False  # are there tables of nodes beside the edges?
     found: set[str] = field(default_factory=set)  # those of the columns named above that some table had
     notes: list[str] = field(default_factory=list)
-    settled: dict[str, str] = field(default_factory=dict)  # becomes the graph's `read_with`
+    settled: dict[str, str] = field(default_factory=dict)  # how it was read, for the graph's `read_with`
+
+    def follow(self, model: Any) -> None:
+        self.model = model
+        self.directed = self.directed or model.directed
+        self.weighted = self.weighted or model.weighted
 
     @property
     def learned(self) -> dict[str, str]:

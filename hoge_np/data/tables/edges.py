@@ -90,7 +90,7 @@ def read_other_columns(edges: Edges, chosen: EdgeColumns, reading: Reading) -> N
         elif column != weight:
             unused.append(name)
     if unused:
-        text += f"; not used: {some(unused)}" + " (--weight-column reads weights)" * (not reading.weighted)
+        text += f"; not used: {some(unused)}{'' if reading.weighted else ' (--weight-column reads weights)'}"
     reading.note(table.origin, text)
 
 
@@ -106,36 +106,43 @@ def choose_columns(table: Table, reading: Reading) -> EdgeColumns:
     """Those that the user names, or the header does. Failing both the first two, which `checking` looks at."""
     reading.recall(table.names, "source_column", "target_column")
     reading.recall(table.names, "weight_column")
-    ignored = ignored_in(table, reading)
-    words = {i: word(name) for i, name in enumerate(table.names) if i not in ignored}
+    ignored, all_words = ignored_in(table, reading), dict(enumerate(map(word, table.names)))
+    words = {i: all_words[i] for i in all_words if i not in ignored}
     # The ends keep their part even if a table of nodes has a column of the same name, which is ignored.
-    visible = dict(enumerate(map(word, table.names))) if reading.has_tables else words
-    sources, targets = named_ends(visible)
+    sources, targets = named_ends(all_words if reading.has_tables else words)
     if reading.source_column:
         sources = [table.require(reading.source_column, "--source-column")]
     if reading.target_column:
         targets = [table.require(reading.target_column, "--target-column")]
-    named = bool(reading.source_column and reading.target_column)
-    late = bool(sources) and sources[0] > 1 and visible.get(sources[0]) in ("from", "origin")
-    sure = named or (len(sources) == len(targets) == 1 and not (table.shifted or late))
-    if not (sources and targets):
-        if reading.source_column or reading.target_column:
-            raise HogeError(
-                f"Name both ends of the edges in {table.origin}: --source-column and --target-column."
-            )
-        weight = table.find(reading.weight_column) if reading.weight_column else None
-        free = [i for i in words if i != weight and (len(words) == 2 or words[i] not in WEIGHTS - {"w"})]
-        free = free[1:] if len(free) > 2 and words[free[0]] in ROW_NUMBERS else free
-        if len(free) < 2:
-            raise HogeError(
-                f"{table.origin}, {table.place(0)}: an edge needs a source and a target, and this has only "
-                f"{table.columns[0][0][:40]!r}. Separate them with a comma, a tab or a space."
-            )
-        sources, targets = free[:1], free[1:]
-    if sources[0] == targets[0]:
+    if sources and targets:
+        source, target = sources[0], targets[0]
+        late = source > 1 and all_words[source] in ("from", "origin")  # which may be a date or a place
+        by_header = len(sources) == len(targets) == 1 and not (table.shifted or late)
+        sure = by_header or bool(reading.source_column and reading.target_column)
+    else:
+        (source, target), sure = first_two(table, words, reading), False
+    if source == target:
         raise HogeError(f"The source and the target are the same column of {table.origin}.")
-    others = [i for i in words if i not in (sources[0], targets[0]) and words[i] != "unnamed_0"]
-    return EdgeColumns(table, sources[0], targets[0], others, sure)
+    others = [i for i in words if i not in (source, target) and words[i] != "unnamed_0"]
+    return EdgeColumns(table, source, target, others, sure)
+
+
+def first_two(table: Table, words: dict[int, str], reading: Reading) -> list[int]:
+    """Of the columns in `words`, but for weights and row numbers."""
+    if reading.source_column or reading.target_column:
+        raise HogeError(
+            f"Name both ends of the edges in {table.origin}: --source-column and --target-column."
+        )
+    weight = table.find(reading.weight_column) if reading.weight_column else None
+    free = [i for i in words if i != weight and (len(words) == 2 or words[i] not in WEIGHTS - {"w"})]
+    if len(free) > 2 and words[free[0]] in ROW_NUMBERS:
+        del free[0]
+    if len(free) < 2:
+        raise HogeError(
+            f"{table.origin}, {table.place(0)}: an edge needs a source and a target, and this has only "
+            f"{table.columns[0][0][:40]!r}. Separate them with a comma, a tab or a space."
+        )
+    return free[:2]
 
 
 def choose_weights(table: Table, chosen: EdgeColumns, reading: Reading) -> int:
@@ -145,17 +152,14 @@ def choose_weights(table: Table, chosen: EdgeColumns, reading: Reading) -> int:
             raise HogeError(f"--weight-column: {table.names[column]!r} is one end of the edges.")
         return column
     named = [i for i in chosen.others if word(table.names[i]) in WEIGHTS]
-    if len(columns := named or [i for i in chosen.others if i > chosen.target]) != 1:
-        raise HogeError(
-            f"--weighted needs one column of weights, but beside its edges {table.origin} has "
-            f"{some([table.names[i] for i in chosen.others]) or 'none'}."
-            + (
-                f" Say which, such as --weight-column {table.word_for((columns or chosen.others)[0])}."
-                if chosen.others
-                else ""
-            )
-        )
-    return columns[0]
+    columns = named or [i for i in chosen.others if i > chosen.target]
+    if len(columns) == 1:
+        return columns[0]
+    fault = f"--weighted needs one column of weights, but beside its edges {table.origin} has"
+    if not chosen.others:
+        raise HogeError(f"{fault} none.")
+    names, example = [table.names[i] for i in chosen.others], table.word_for((columns or chosen.others)[0])
+    raise HogeError(f"{fault} {some(names)}. Say which, such as --weight-column {example}.")
 
 
 def read_weights(table: Table, column: int, sources: Sequence[str], targets: Sequence[str]) -> Array:

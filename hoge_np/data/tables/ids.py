@@ -78,27 +78,36 @@ def choose_id_column(table: Table, reading: Reading, known: set[str]) -> int:
         reading.settled["id_column"] = table.names[column]
         return column
     overlap = [len(known.intersection(cells)) for cells in table.columns]
-    called_id = [
-        i for i, name in enumerate(table.names) if plain(name) in ID_WORDS or re.search(r":ID\b", name)
-    ]
-    # A frame with no ids at all keeps its index, by which it may belong to another frame.
-    past_row_names = not overlap[0] and len(overlap) > 1 and (table.unit != "row" or max(overlap) > 0)
-    chosen = [*called_id, int(table.names[0] == ROW_NAMES and past_row_names)][0]
+    chosen = next((i for i, name in enumerate(table.names) if is_called_id(name)), 0)
+    if table.names[chosen] == ROW_NAMES and not overlap[0] and len(overlap) > 1:
+        # A frame with no ids at all keeps its index, by which it may belong to another frame.
+        chosen = 0 if table.unit == "row" and not any(overlap) else 1
+    check_rivals(table, chosen, overlap)
+    return chosen
+
+
+def is_called_id(name: str) -> bool:
+    return plain(name) in ID_WORDS or re.search(r":ID\b", name) is not None  # the second is Neo4j's
+
+
+def check_rivals(table: Table, chosen: int, overlap: list[int]) -> None:
+    """`overlap` counts the values of each column that the edges mention."""
+    matched, called_id = overlap[chosen], is_called_id(table.names[chosen])
+    merely_first = table.has_header and not called_id and not table.indexed
     for column in sorted(range(len(overlap)), key=overlap.__getitem__, reverse=True):
-        name, cells = table.names[column], table.columns[column]
-        rival, matched = overlap[column], overlap[chosen]
-        values = len(set(cells)) if rival else 0
-        if 2 * values <= len(cells) or cells == table.columns[chosen] or (name == ROW_NAMES and matched):
+        name, cells, rival = table.names[column], table.columns[column], overlap[column]
+        if not rival or cells == table.columns[chosen] or (name == ROW_NAMES and matched):
             continue
-        equal_claim = looks_like_id(name) or (table.has_header and not called_id and not table.indexed)
-        if 2 * rival > values and (rival > 2 * matched or (rival >= matched and equal_claim)):
+        distinct = len(set(cells))
+        could_be_ids = 2 * distinct > len(cells) and 2 * rival > distinct
+        as_good = rival >= matched and (looks_like_id(name) or merely_first)
+        if could_be_ids and (as_good or rival > 2 * matched):
             likelier, other = (chosen, column) if called_id and matched >= rival else (column, chosen)
             raise HogeError(
                 f"{table.where(0, chosen)}: which column holds the node ids? The edges mention {matched:,} of the "
                 f"values in {table.names[chosen]!r}, and {rival:,} of those in {name!r}. "
                 f"Say which, with --id-column {table.word_for(likelier)} or --id-column {table.word_for(other)}."
             )
-    return chosen
 
 
 def first_rows(table: Table, id_column: int, used: Iterable[int], reading: Reading) -> Table:

@@ -20,37 +20,14 @@ def choose_label_column(
 ) -> int | None:
     """`candidates` are the columns that have no other part. A file of labels is `required` to have one."""
     if reading.label_column is not None:
-        if reading.says_none("label_column") and table.find(reading.label_column) is None:
-            return None
-        column = table.require(reading.label_column, "--label-column")
-        if column == id_column:
-            raise HogeError(
-                f"--label-column: {table.names[column]!r} was taken for the ids of {table.origin}. "
-                f"Name the ids with --id-column ({NONE} for row numbers)."
-            )
-        return column
+        return named_label_column(table, reading.label_column, id_column)
     if reading.model and not required:
         return None
     if len(candidates) == 1 and (required or LABEL_NAME.fullmatch(table.names[candidates[0]])):
         return candidates[0]
-    possible = [
-        i for i in candidates if objection(table.columns[i]) is None and len(set(table.columns[i])) > 1
-    ]
-    # Classes repeat. A tiny table may not show it, but in a graph file such a column is one more id.
-    repeating = [i for i in possible if len(set(table.columns[i])) < len(table.places)]
-    possible = repeating or [i for i in possible if not table.drawn or LABEL_NAME.fullmatch(table.names[i])]
-    named = [i for i in possible if LABEL_NAME.fullmatch(table.names[i])]
-    of_text = [
-        i
-        for i in candidates
-        if not all(is_number(cell) or is_missing(cell) for cell in set(table.columns[i]))
-    ]
-    if len(named) == 1:
-        return named[0]
-    if len(possible) == 1 and set(candidates) <= {*possible, *of_text}:  # everything else is names
-        return possible[0]
-    if not table.has_header and of_text == candidates[-1:] != []:  # id, numbers, class: the LINQS layout
-        return candidates[-1]
+    possible = possible_classes(table, candidates)
+    if (column := plain_choice(table, candidates, possible)) is not None:
+        return column
     if not possible and not required:
         return None
     if not candidates:
@@ -63,6 +40,41 @@ def choose_label_column(
         f"{some([table.names[i] for i in options])}. Say which with --label-column, by name or by number, "
         f"or use --label-column {NONE}."
     )
+
+
+def named_label_column(table: Table, name: str, id_column: int) -> int | None:
+    if name.lower() == NONE and table.find(name) is None:
+        return None
+    column = table.require(name, "--label-column")
+    if column == id_column:
+        raise HogeError(
+            f"--label-column: {table.names[column]!r} was taken for the ids of {table.origin}. "
+            f"Name the ids with --id-column ({NONE} for row numbers)."
+        )
+    return column
+
+
+def possible_classes(table: Table, candidates: list[int]) -> list[int]:
+    distinct = {i: len(set(table.columns[i])) for i in candidates}
+    possible = [i for i in candidates if distinct[i] > 1 and objection(table.columns[i]) is None]
+    # Classes repeat. A tiny table may not show it, but in a graph file such a column is one more id.
+    repeating = [i for i in possible if distinct[i] < len(table.places)]
+    return repeating or [i for i in possible if not table.drawn or LABEL_NAME.fullmatch(table.names[i])]
+
+
+def plain_choice(table: Table, candidates: list[int], possible: list[int]) -> int | None:
+    """The one of the `possible` columns that the table itself marks out."""
+    named = [i for i in possible if LABEL_NAME.fullmatch(table.names[i])]
+    if len(named) == 1:
+        return named[0]
+    of_text = [i for i in candidates if not all(is_number(c) or is_missing(c) for c in set(table.columns[i]))]
+    if len(possible) == 1 and set(candidates) <= {*possible, *of_text}:  # everything else is names
+        return possible[0]
+    if (
+        not table.has_header and of_text and of_text == candidates[-1:]
+    ):  # id, numbers, class: the LINQS layout
+        return candidates[-1]
+    return None
 
 
 def objection(cells: Sequence[str]) -> tuple[str, str] | None:
@@ -78,9 +90,8 @@ def objection(cells: Sequence[str]) -> tuple[str, str] | None:
             return cell, "looks like several labels, and a node takes one"
     if too_many_classes(len(counts), counts.total()) or len(counts) == counts.total() > 5:
         kind = "a measurement" if all(map(is_number, counts)) else "a name"
-        return next(
-            iter(counts)
-        ), f"looks like {kind}: {counts.total():,} nodes have {len(counts):,} different values"
+        reason = f"looks like {kind}: {counts.total():,} nodes have {len(counts):,} different values"
+        return next(iter(counts)), reason
     return None
 
 
@@ -115,22 +126,26 @@ def read_labels(table: Table, column: int, reading: Reading) -> list[Any]:
         if table.unit == "row" and word.isalpha():  # pandas has gaps of its own, so a word may be meant
             warn_taken_as_missing(word, table, reading)
     present = [cell for cell, _ in counts.most_common() if not is_missing(cell)]
-    label_of: dict[str, Any] = {}
-    # A code such as 007 stays text, so that it comes back as it was written.
-    if all(is_number(cell) and not re.match(r"0\d", cell) and abs(as_float(cell)) < 1e15 for cell in present):
-        label_of = {cell: int(as_float(cell)) for cell in present}
-        if -1 in label_of.values() and set(label_of.values()) != {-1, 1}:
-            warn_taken_as_missing(-1, table, reading)
-    else:
-        spelling: dict[str, str] = {}
-        label_of = {
-            cell: spelling.setdefault(normalize("NFKC", cell).casefold().rstrip("."), cell)
-            for cell in present
-        }
-        for cell, label in label_of.items():
-            if cell != label:
-                reading.warn(f"the label {cell!r} in {table.origin} was read as {label!r}")
+    label_of = as_classes(present, table, reading)
     return [label_of.get(cell) for cell in cells]
+
+
+def as_classes(cells: list[str], table: Table, reading: Reading) -> dict[str, Any]:
+    """The class of each distinct cell. Of two spellings, the earlier one is kept."""
+    # A code such as 007 stays text, so that it comes back as it was written.
+    if all(is_number(cell) and not re.match(r"0\d", cell) and abs(as_float(cell)) < 1e15 for cell in cells):
+        numbers = {cell: int(as_float(cell)) for cell in cells}
+        if -1 in numbers.values() and set(numbers.values()) != {-1, 1}:
+            warn_taken_as_missing(-1, table, reading)
+        return numbers
+    spelling: dict[str, str] = {}
+    names = {
+        cell: spelling.setdefault(normalize("NFKC", cell).casefold().rstrip("."), cell) for cell in cells
+    }
+    for cell, name in names.items():
+        if cell != name:
+            reading.warn(f"the label {cell!r} in {table.origin} was read as {name!r}")
+    return names
 
 
 def warn_taken_as_missing(label: str | int, table: Table, reading: Reading) -> None:

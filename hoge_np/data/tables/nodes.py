@@ -7,7 +7,7 @@ from hoge_np.data.reading import Reading
 from hoge_np.data.tables.features import features_from, keep_unused
 from hoge_np.data.tables.ids import first_rows, is_another_id
 from hoge_np.data.tables.labels import choose_label_column, read_labels
-from hoge_np.data.tables.splits import splits_from
+from hoge_np.data.tables.splits import split_columns, splits_from
 from hoge_np.data.tables.table import ROW_NAMES, Table
 from hoge_np.data.words import plain, some
 
@@ -18,41 +18,61 @@ COLOUR = re.compile(r"#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?|rgba?\(.*\)|")
 def nodes_from(table: Table, id_column: int, reading: Reading, role: str, label_name: str = "") -> Nodes:
     """`role` is "labels", "features", or "nodes" for both. `label_name` is a label that came from elsewhere."""
     ignored = table.select(reading.ignore_columns, reading.found)
-    asked = table.select(reading.feature_columns, reading.found) if role != "labels" else set()
-    free = [i for i in range(len(table.names)) if i != id_column and i not in ignored]
-    if role != "labels":
-        table = first_rows(table, id_column, free, reading)
-    held, _ = splits_from(table, free, Reading())
-    drawing = drawing_columns(table, free) - asked
-    label = None
-    if role != "features":
-        aside = held | drawing | asked
-        candidates = [i for i in free if i not in aside and table.names[i] != ROW_NAMES]
-        if table.drawn and role == "nodes":
-            candidates = [i for i in candidates if not is_another_id(table.names[i], table.columns[i])]
-        label = choose_label_column(
-            table, id_column, candidates or free * (role == "labels"), reading, role == "labels"
-        )
-    elif table.has_header and label_name in table.names:
-        label = table.names.index(label_name)
+    columns = [i for i in range(len(table.names)) if i != id_column and i not in ignored]
     if role == "labels":
-        table = first_rows(table, id_column, [i for i in free if i == label or i in held], reading)
-    free = [i for i in free if i != label]
-
+        return labels_alone(table, id_column, columns, reading)
+    table = first_rows(table, id_column, columns, reading)
     nodes = Nodes(table.origin, table.columns[id_column], from_table=True)
-    if label is not None and role != "features":
+    asked = table.select(reading.feature_columns, reading.found)
+    label = table.names.index(label_name) if table.has_header and label_name in table.names else None
+    if role == "nodes":
+        candidates = [i for i in label_candidates(table, columns) if i not in asked]
+        if table.drawn:
+            candidates = [i for i in candidates if not is_another_id(table.names[i], table.columns[i])]
+        label = choose_label_column(table, id_column, candidates, reading, required=False)
+        give_labels(nodes, table, label, id_column, reading)
+    free = [i for i in columns if i != label]
+    held, nodes.splits = splits_from(table, [i for i in free if i not in asked], reading)
+    drawing = drawing_columns(table, columns) - asked
+    features_from(nodes, table, feature_columns(table, free, held, drawing, reading), reading)
+    keep_unused(nodes, table, columns)
+    return nodes
+
+
+def labels_alone(table: Table, id_column: int, columns: list[int], reading: Reading) -> Nodes:
+    """Rows may disagree about a node in any column but the label and the split."""
+    label = choose_label_column(table, id_column, label_candidates(table, columns) or columns, reading, True)
+    held = split_columns(table, columns)
+    table = first_rows(table, id_column, [i for i in columns if i == label or i in held], reading)
+    nodes = Nodes(table.origin, table.columns[id_column], from_table=True)
+    give_labels(nodes, table, label, id_column, reading)
+    _, nodes.splits = splits_from(table, [i for i in columns if i != label], reading)
+    return nodes
+
+
+def label_candidates(table: Table, columns: list[int]) -> list[int]:
+    taken = split_columns(table, columns) | drawing_columns(table, columns)
+    return [i for i in columns if i not in taken and table.names[i] != ROW_NAMES]
+
+
+def give_labels(nodes: Nodes, table: Table, label: int | None, id_column: int, reading: Reading) -> None:
+    if label is not None:
         nodes.labels, nodes.label_name = read_labels(table, label, reading), table.names[label]
         reading.note(table.origin, f"labels from {nodes.label_name!r}, ids from {table.names[id_column]!r}")
-    held, nodes.splits = splits_from(table, [i for i in free if i not in asked], reading)
-    if role != "labels":
-        if drawn := [table.names[i] for i in free if i in drawing and not reading.model]:
-            reading.note(
-                table.origin, f"left out as drawing attributes: {some(drawn)} (see --feature-columns)"
-            )
-        usable = [i for i in free if (i in asked if reading.feature_columns else i not in held | drawing)]
-        features_from(nodes, table, free if reading.wanted is not None else usable, reading)
-        keep_unused(nodes, table, [i for i in range(len(table.names)) if i not in ignored and i != id_column])
-    return nodes
+
+
+def feature_columns(
+    table: Table, free: list[int], held: set[int], drawing: set[int], reading: Reading
+) -> list[int]:
+    """Of the `free` columns. The split is in `held`, and the drawing attributes are in `drawing`."""
+    drawn = [table.names[i] for i in free if i in drawing]
+    if drawn and not reading.model:
+        reading.note(table.origin, f"left out as drawing attributes: {some(drawn)} (see --feature-columns)")
+    if reading.wanted is not None:  # the model picks its own
+        return free
+    if reading.feature_columns:
+        return sorted(table.select(reading.feature_columns, reading.found).intersection(free))
+    return [i for i in free if i not in held | drawing]
 
 
 def drawing_columns(table: Table, columns: list[int]) -> set[int]:

@@ -11,16 +11,9 @@ from hoge_np.data.words import plain, some
 from hoge_np.errors import HogeError
 from hoge_np.graph import Split
 
-PART_OF = {
-    "train": 0,
-    "training": 0,
-    "val": 1,
-    "valid": 1,
-    "validation": 1,
-    "dev": 1,
-    "test": 2,
-    "testing": 2,
-}
+TRAIN, VALIDATION, TEST = range(3)
+SPELLINGS = {TRAIN: "train training", VALIDATION: "val valid validation dev", TEST: "test testing"}
+PART_OF = {word: part for part, words in SPELLINGS.items() for word in words.split()}
 NO_PART = MISSING | {"unused", "unlabelled", "unlabeled"}
 MASK = re.compile(rf"(?:is|in|mask)?({'|'.join(PART_OF)})(?:masks?|set)?")
 YES_OR_NO = MISSING | {*TRUTH, "0", "1", "0.0", "1.0"}
@@ -29,41 +22,14 @@ YES_OR_NO = MISSING | {*TRUTH, "0", "1", "0.0", "1.0"}
 def splits_from(table: Table, columns: list[int], reading: Reading) -> tuple[set[int], list[Split]]:
     """Those of the columns that hold a split, and the splits to use, as masks over the table's rows."""
     named = table.select([reading.split_column], reading.found) if reading.split_column else set()
-    worded, masks = {}, {}
-    for column in columns:
-        cells = table.columns[column]
-        values = set(map(str.lower, set(cells)))
-        parts_named = {PART_OF[word] for word in values & PART_OF.keys()}
-        strays = values - NO_PART - PART_OF.keys()
-        if (match := MASK.fullmatch(plain(table.names[column]))) and values <= YES_OR_NO:
-            masks[PART_OF[match[1]]] = column
-        elif 0 in parts_named and (column in named or len(parts_named) > 1 and len(strays) < 3):
-            worded[column] = sorted(strays)
-        elif column in named:
-            raise HogeError(
-                f"--split-column: {table.names[column]!r} in {table.origin} must say train, validation or "
-                f"test, or be empty, and some nodes must train. It says {some(sorted(values))}."
-            )
-    # Without a mask for training, "valid" or "is_dev" may well be a feature.
-    masks = {
-        part: i for part, i in masks.items() if 0 in masks or re.search("mask|istest", plain(table.names[i]))
-    }
+    worded, masks = worded_columns(table, columns, named), mask_columns(table, columns)
     holding = {*worded, *masks.values()}
     if reading.model or (reading.split_column and not named):
         return holding, []
-    splits = []
-    for column in (used := [column for column in worded if column in named or not named]):
-        if worded[column]:
-            reading.warn(
-                f"nodes whose {table.names[column]!r} is {some(worded[column])} are in no part of the split. "
-                "Write train, validation or test, or leave the cell empty"
-            )
-        parts = np.array([PART_OF.get(cell.lower(), -1) for cell in table.columns[column]])
-        splits.append(Split(parts == 0, parts == 1, parts == 2))
-    if not used and len(masks) > 1 and 0 in masks:
-        used, empty = list(masks.values()), [""] * len(table.places)
-        three = [table.columns[masks[part]] if part in masks else empty for part in range(3)]
-        splits = [Split(*(np.isin(np.char.lower(cells), ("true", "yes", "1", "1.0")) for cells in three))]
+    used = [column for column in worded if column in named or not named]
+    splits = [from_words(table, column, reading) for column in used]
+    if not used and TRAIN in masks and len(masks) > 1:
+        used, splits = list(masks.values()), [from_masks(table, masks)]
     if used:
         reading.note(table.origin, f"the split from {some([table.names[i] for i in used])}")
     elif named:
@@ -76,3 +42,61 @@ def splits_from(table: Table, columns: list[int], reading: Reading) -> tuple[set
             "train_mask, and val_mask or test_mask too"
         )
     return holding, splits
+
+
+def split_columns(table: Table, columns: list[int]) -> set[int]:
+    return {*worded_columns(table, columns, set()), *mask_columns(table, columns).values()}
+
+
+def worded_columns(table: Table, columns: list[int], named: set[int]) -> list[int]:
+    """Those that say train, validation or test. One that the user has `named` may say other things too."""
+    worded = []
+    for column in columns:
+        values = values_of(table, column)
+        parts = {PART_OF[word] for word in values & PART_OF.keys()}
+        plainly = len(parts) > 1 and len(strays_in(values)) < 3
+        if TRAIN in parts and (plainly or column in named):
+            worded.append(column)
+        elif column in named and mask_part(table, column) is None:
+            raise HogeError(
+                f"--split-column: {table.names[column]!r} in {table.origin} must say train, validation or "
+                f"test, or be empty, and some nodes must train. It says {some(sorted(values))}."
+            )
+    return worded
+
+
+def mask_columns(table: Table, columns: list[int]) -> dict[int, int]:
+    """For each part, its column. Without a mask for training, "valid" or "is_dev" may well be a feature."""
+    masks = {part: i for i in columns if (part := mask_part(table, i)) is not None}
+    if TRAIN in masks:
+        return masks
+    return {part: i for part, i in masks.items() if re.search("mask|istest", plain(table.names[i]))}
+
+
+def mask_part(table: Table, column: int) -> int | None:
+    match = MASK.fullmatch(plain(table.names[column]))
+    return PART_OF[match[1]] if match and values_of(table, column) <= YES_OR_NO else None
+
+
+def from_words(table: Table, column: int, reading: Reading) -> Split:
+    if strays := strays_in(values_of(table, column)):
+        reading.warn(
+            f"nodes whose {table.names[column]!r} is {some(sorted(strays))} are in no part of the split. "
+            "Write train, validation or test, or leave the cell empty"
+        )
+    parts = np.array([PART_OF.get(cell.lower(), -1) for cell in table.columns[column]])
+    return Split(parts == TRAIN, parts == VALIDATION, parts == TEST)
+
+
+def from_masks(table: Table, masks: dict[int, int]) -> Split:
+    empty = [""] * len(table.places)
+    three = [table.columns[masks[part]] if part in masks else empty for part in (TRAIN, VALIDATION, TEST)]
+    return Split(*(np.isin(np.char.lower(cells), ("true", "yes", "1", "1.0")) for cells in three))
+
+
+def values_of(table: Table, column: int) -> set[str]:
+    return set(map(str.lower, set(table.columns[column])))
+
+
+def strays_in(values: set[str]) -> set[str]:
+    return values - NO_PART - PART_OF.keys()

@@ -51,16 +51,11 @@ def copies(graph: Graph) -> list[str]:
         one_to_one = (
             1 < len(set(labels)) == codes.max() + 1 == len(np.unique(codes * graph.n_classes + labels))
         )
-        alike = (
-            values.dtype == object and not set(values) <= TRUTH.keys() and np.mean(values == spelled[labels])
-        )
-        if (
-            one_to_one
-            and (alike == 1 or log_arrangements(labels) > log(100 * graph.n_features))
-            or alike > 0.7
-            and not graph.splits
-            and same_counts(graph, name, spelled)
-        ):
+        of_names = values.dtype == object and not set(values) <= TRUTH.keys()
+        alike = np.mean(values == spelled[labels]) if of_names else 0
+        beyond_chance = alike == 1 or log_arrangements(labels) > log(100 * graph.n_features)
+        copy_with_slips = alike > 0.7 and not graph.splits and same_counts(graph, name, spelled)
+        if (one_to_one and beyond_chance) or copy_with_slips:
             found.append(name)
     return found
 
@@ -86,10 +81,8 @@ def giveaways(graph: Graph) -> list[list[str]]:
     for name, values, known in columns_of(graph, rows):
         codes = np.unique(values[known], return_inverse=True)[1]
         groups = codes
-        if (
-            len(codes) >= 100 and codes.max() > len(codes) / 5
-        ):  # a measurement: take five neighbours at a time
-            groups = np.searchsorted(np.sort(codes), codes) // 5
+        if len(codes) >= 100 and codes.max() > len(codes) / 5:  # a measurement
+            groups = np.searchsorted(np.sort(codes), codes) // 5  # five neighbours at a time
         if follows(labels[known], groups):
             alone.append([name])
         elif follows(codes, labels[known]):

@@ -22,20 +22,30 @@ HANDFUL, ZEROS = 10, ("", "0", "0.0")
 
 def check_columns(edges: Edges, columns: EdgeColumns, reading: Reading) -> None:
     """Stop if the ends of the edges seem to be other columns than those that were read."""
-    table, source, target, others, sure = columns
-    if not sure and (doubt := doubt_about_ends(columns, set(edges.ids), reading)):
+    table = columns.table
+    if not columns.sure and (doubt := doubt_about_ends(columns, set(edges.ids), reading)):
         raise HogeError(
             f"Which columns of {table.origin} hold the edges? {table.place(0).capitalize()} is "
             f"{some([cells[0] for cells in table.columns])}, and {doubt}"
         )
-    for place in [place for place, node in enumerate(edges.ids) if not node or "\n" in node][:1]:
-        where = f"{table.origin}, {table.place(int((edges.pairs == place).any(axis=1).argmax()))}"
-        if edges.ids[place]:
-            raise HogeError(f"{where}: an id runs over several lines. Look for a stray quotation mark.")
-        advice = "List a lone node in --nodes or --labels." if sure and others else LISTS
-        raise HogeError(
-            f"{where}: an edge needs both a source and a target. Mend or delete the row. {advice}"
-        )
+    check_broken_ids(edges, columns)
+    check_lists_as_ids(edges, columns)
+
+
+def check_broken_ids(edges: Edges, columns: EdgeColumns) -> None:
+    place = next((place for place, node in enumerate(edges.ids) if not node or "\n" in node), None)
+    if place is None:
+        return
+    row = int((edges.pairs == place).any(axis=1).argmax())
+    where = f"{columns.table.origin}, {columns.table.place(row)}"
+    if edges.ids[place]:
+        raise HogeError(f"{where}: an id runs over several lines. Look for a stray quotation mark.")
+    advice = "List a lone node in --nodes or --labels." if columns.sure and columns.others else LISTS
+    raise HogeError(f"{where}: an edge needs both a source and a target. Mend or delete the row. {advice}")
+
+
+def check_lists_as_ids(edges: Edges, columns: EdgeColumns) -> None:
+    table, source, target, *_ = columns
     lists = [node for node in edges.ids[-1000:] if len(names_in(node)) > 1]
     if 4 * len(lists) > len(edges.ids[-1000:]):
         ids = set(edges.ids)
@@ -49,48 +59,70 @@ def doubt_about_ends(columns: EdgeColumns, ids: set[str], reading: Reading) -> s
     table, source, target, others, _ = columns
     if not others and not table.shifted:
         return ""
-    rows, sources, targets = len(table.places), set(table.columns[source]), set(table.columns[target])
-    unnamed = not table.has_header or is_number(table.names[-1])
+    if doubt := another_layout(columns, ids):
+        return doubt
+    too_many = f"its rows seem to name more nodes than two, or fewer. {NAME_THE_ENDS}"
+    sources, targets = set(table.columns[source]), set(table.columns[target])
+    neighbours = "" in targets or any(holds_neighbours(columns, i, ids, reading) for i in others[:HANDFUL])
+    if neighbours and 4 * overlap(sources, targets)[0] > len(targets):
+        return too_many  # a time or a relation would share nothing with the other end
+    doubt = better_ends(columns, sources, targets) or unlike_nodes(columns, sources, targets)
+    return doubt or (too_many if neighbours else "")
+
+
+def another_layout(columns: EdgeColumns, ids: set[str]) -> str:
+    """The table may be an edge list on its side, or a matrix."""
+    table, _, target, others, _ = columns
+    rows, unnamed = len(table.places), not table.has_header or is_number(table.names[-1])
     if rows <= 3 and len(others) > (2 if rows == 2 else HANDFUL) and unnamed:
         return "there is hardly any other. If the rows are the sources and the targets, save their transpose."
     mostly_empty = (2 * sum(map(table.columns[i].count, ZEROS)) >= rows for i in [target, *others[:1]])
     if rows > 2 and (ids <= {*ZEROS, "1", "1.0"} or (len(others) > 1 and all(mostly_empty))):
         return f"its cells are mostly 0, 1 or empty. For an adjacency matrix, use --format matrix. {NAME_THE_ENDS}"
+    return ""
 
-    too_many = f"its rows seem to name more nodes than two, or fewer. {NAME_THE_ENDS}"
-    neighbours = "" in targets or any(holds_neighbours(columns, i, ids, reading) for i in others[:HANDFUL])
-    ours, our_share = overlap(sources, targets)
-    if neighbours and 4 * ours > len(targets):  # a time or a relation would share nothing with the other end
-        return too_many
+
+def better_ends(columns: EdgeColumns, sources: set[str], targets: set[str]) -> str:
+    """Two other columns may have more in common than the two that were read."""
+    table, source, target, others, _ = columns
     counter = is_counter(table.columns[source])
-    first, second = likeliest_ends(columns, without_source=counter and len(others) > 0)
-    example = flags_for_ends(table, first, second)
+    first, second = likeliest_ends(columns)
+    ours, our_share = overlap(sources, targets)
     shared, share = overlap(set(table.columns[first]), set(table.columns[second]))
     # "From" and "to" after two columns of nodes may be dates, and dates have much in common too.
     margin = 1 if counter and first == target else 2  # row numbers look much like ids
     better = share > margin * our_share or (first < target and shared > 2 * ours)
-    numeric = all(map(is_number, targets))
-    if better and share >= 0.3 and shared > 1 + numeric and not are_measures(columns, first, second, counter):
-        names = f"{table.names[first]!r} and {table.names[second]!r}"
-        return f"{names} have the most values in common. If they are the ends, use {example}. {LISTS}"
+    enough = share >= 0.3 and shared > (2 if all(map(is_number, targets)) else 1)
+    if better and enough and not are_measures(columns, first, second, counter):
+        names, flags = (
+            f"{table.names[first]!r} and {table.names[second]!r}",
+            flags_for_ends(table, first, second),
+        )
+        return f"{names} have the most values in common. If they are the ends, use {flags}. {LISTS}"
     if not ours and is_relation(columns):
         return (
             f"{table.names[target]!r} has only {counted(len(targets), 'value')}, as a relation would. If it is one, "
             f"use {flags_for_ends(table, source, others[0])}. If not, give it to --target-column."
         )
+    return ""
+
+
+def unlike_nodes(columns: EdgeColumns, sources: set[str], targets: set[str]) -> str:
+    """The two that were read may not look like ends, whatever the others do."""
+    table, source, target, others, _ = columns
     if TIME.fullmatch(word(table.names[source])):
         return f"{table.names[source]!r} is a time. {NAME_THE_ENDS}"
-    if equal_rows(table.columns[source], table.columns[target]) > 0.9 * rows > 2:
+    if equal_rows(table.columns[source], table.columns[target]) > 0.9 * len(table.places) > 2:
         return f"nearly every row would join a node to itself. {NAME_THE_ENDS}"
     if len(others) > 2 and not table.has_header:
-        return (
-            f"there is no header. Name the ends, as in {example}. {LISTS} For a matrix, use --format matrix."
-        )
+        flags = flags_for_ends(table, *likeliest_ends(columns))
+        return f"there is no header. Name the ends, as in {flags}. {LISTS} For a matrix, use --format matrix."
     for end, values in (target, targets), (source, sources):
         fractions = all(map(is_number, values)) and not all(as_float(cell).is_integer() for cell in values)
-        if fractions and (our_share < 0.3 or "0" in values or "0.0" in values):  # 1.1 and 1.2 may be names
+        # 1.1 and 1.2 may be names, if both ends use them.
+        if fractions and (overlap(sources, targets)[1] < 0.3 or "0" in values or "0.0" in values):
             return f"{table.names[end]!r} holds fractions. For a matrix, use --format matrix. {NAME_THE_ENDS}"
-    return too_many if neighbours else ""
+    return ""
 
 
 def flags_for_ends(table: Table, source: int, target: int) -> str:
@@ -163,12 +195,12 @@ def overlap(one: set[str], other: set[str]) -> tuple[int, float]:
     return shared, shared / (len(one) + len(other) - shared)
 
 
-def likeliest_ends(columns: EdgeColumns, without_source: bool) -> tuple[int, int]:
+def likeliest_ends(columns: EdgeColumns) -> tuple[int, int]:
     """The two ends of the edges draw on one set of nodes, and a time, a relation or a weight does not."""
     table, source, target, others, _ = columns
-    rest = [i for i in [*[0] * table.shifted, *others[:HANDFUL]] if word(table.names[i]) not in WEIGHTS]
-    values = {i: set(table.columns[i]) for i in (source, target, *rest)[without_source and bool(rest) :]}
-    first, second = max(
-        combinations(values, 2), key=lambda pair: np.prod(overlap(*map(values.__getitem__, pair)))
-    )
-    return min(first, second), max(first, second)
+    rest = [0, *others[:HANDFUL]] if table.shifted else others[:HANDFUL]
+    rest = [i for i in rest if word(table.names[i]) not in WEIGHTS]
+    ours = [target] if others and rest and is_counter(table.columns[source]) else [source, target]
+    values = {i: set(table.columns[i]) for i in ours + rest}
+    pair = max(combinations(values, 2), key=lambda pair: np.prod(overlap(values[pair[0]], values[pair[1]])))
+    return min(pair), max(pair)

@@ -25,7 +25,7 @@ def check_first_line(edges: Edges, described: set[str], reading: Reading) -> Non
     """It may be a header, a title, or the numbers of nodes and edges. `described` is as in `check_graph`."""
     line = f"the first line of {edges.origin}"
     if edges.doubtful and not described:
-        named = "give its words to --source-column and --target-column, or " * bool(edges.columns)
+        named = "give its words to --source-column and --target-column, or " if edges.columns else ""
         reading.warn(
             f"{line}, {some(edges.doubtful, 3)}, was read as nodes. If it is a header or a title, "
             f"{named}start it with '# '"
@@ -104,8 +104,8 @@ def warn_about_twins(ids: Sequence[str], origin: str, reading: Reading) -> None:
                 "and were read as two nodes. If they are one, write them alike"
             )
             return
-    for twin, node in twins[:1]:
-        reading.note(origin, f"{twin!r} and {node!r} were read as two nodes")
+    if twins:
+        reading.note(origin, f"{twins[0][0]!r} and {twins[0][1]!r} were read as two nodes")
 
 
 def bare(node: str) -> str:

@@ -1,5 +1,7 @@
 """A graph for a trained model: has it been read in another way than the model's own graph was?"""
 
+from collections.abc import Iterator
+
 from hoge_np.data.parts import Edges
 from hoge_np.data.reading import NONE, Reading
 from hoge_np.graph.features import source_column
@@ -7,14 +9,9 @@ from hoge_np.graph.features import source_column
 
 def check_as_in_training(edges: Edges, reading: Reading) -> None:
     """`Reading.recall` repeats what it can find by name. Anything else is the user's to repeat."""
-    learned, forgotten = reading.learned, []
-    if edges.columns:
-        unsure, others = not edges.columns.sure, len(edges.columns.others)
-        forgotten += ["format"] * (unsure and learned.get("format") in ("matrix", "adjacency-list"))
-        forgotten += ["source_column", "target_column"] * (unsure and (reading.directed or others > 0))
-        forgotten += ["weight_column"] * (others > 1)
-    forgotten += ["id_column"] * (learned.get("id_column") == NONE and reading.has_tables)
-    if forgotten := [option for option in forgotten if option in learned and not getattr(reading, option)]:
+    learned = reading.learned
+    forgotten = [o for o in options_that_matter(edges, reading) if o in learned and not getattr(reading, o)]
+    if forgotten:
         flags = " ".join(f'--{option.replace("_", "-")} "{learned[option]}"' for option in forgotten)
         reading.warn(
             f"the model's own graph was read with {flags}, and this one was not. Say what holds for it"
@@ -28,3 +25,16 @@ def check_as_in_training(edges: Edges, reading: Reading) -> None:
             f"the table of features has no header and {here} columns, where training's had {there}. The model takes "
             "them by position, so keep every column in its place, if need be empty"
         )
+
+
+def options_that_matter(edges: Edges, reading: Reading) -> Iterator[str]:
+    """Those that could have changed how this graph was read."""
+    if columns := edges.columns:
+        if not columns.sure and reading.learned.get("format") in ("matrix", "adjacency-list"):
+            yield "format"
+        if not columns.sure and (reading.directed or columns.others):
+            yield from ("source_column", "target_column")
+        if len(columns.others) > 1:
+            yield "weight_column"
+    if reading.learned.get("id_column") == NONE and reading.has_tables:
+        yield "id_column"

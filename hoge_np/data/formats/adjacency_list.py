@@ -20,13 +20,8 @@ from hoge_np.errors import HogeError
 
 def read_adjacency_list(path: Path, reading: Reading) -> Edges:
     rows = [row.cells for row in DelimitedFile(path, reading).rows()]
-    # Above nodes that are numbers, any words are titles or a header.
     numbered = [is_number(cells[0].rstrip(":")) for cells in rows]
-    top = numbered.index(True) if any(numbered[:MOST_TITLES]) else 0
-    if not all(numbered[top:]) or not all(is_apart(rows[i:]) for i in range(top)):
-        top = 0
-    top = next((i + 1 for i in range(top, len(rows[:MOST_TITLES])) if has_header(rows[i:])), top)
-    if top:
+    if top := lines_above(rows, numbered):
         reading.note(path, f"skipped {counted(top, 'line')} above the lists")
         ignored = Table(str(path), rows[top - 1], [], []).select(reading.ignore_columns, reading.found)
         rows = [[cell for i, cell in enumerate(cells) if i not in ignored] for cells in rows[top:]]
@@ -40,6 +35,14 @@ def read_adjacency_list(path: Path, reading: Reading) -> Edges:
     if not (top or numbered[0]) and is_apart(rows):
         edges.doubtful = rows[0]
     return edges
+
+
+def lines_above(rows: list[list[str]], numbered: list[bool]) -> int:
+    """How many rows are titles or a header. Above nodes that are numbers, any words are."""
+    top = numbered.index(True) if any(numbered[:MOST_TITLES]) else 0
+    if not all(numbered[top:]) or not all(is_apart(rows[i:]) for i in range(top)):
+        top = 0
+    return next((i + 1 for i in range(top, len(rows[:MOST_TITLES])) if has_header(rows[i:])), top)
 
 
 def is_apart(rows: list[list[str]]) -> bool:

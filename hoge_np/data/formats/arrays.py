@@ -41,61 +41,86 @@ def check_node_count(origin: Any, nodes: int, edges: int) -> None:
     within_limit(origin, nodes - 2 * edges, MOST_ISOLATED, "nodes that have no edge")
 
 
+class Stored:
+    """Arrays by name, and which of them have been asked for. An array that was left unopened is None."""
+
+    def __init__(self, arrays: Mapping[str, Any]) -> None:
+        self.arrays = arrays
+        self.used: list[str] = []
+
+    def find(self, *names: str) -> Any:
+        for name in names:
+            for key, array in self.arrays.items():
+                if key.lower() == name and array is not None:
+                    self.used.append(key)
+                    return array
+        return None
+
+
 def from_arrays(origin: Any, arrays: Mapping[str, Any], reading: Reading, first: int = 0) -> Edges:
-    """An array that was left unopened is None. `first` is where the format's own numbering of rows starts."""
-    used = []
-    weights: Any
-
-    def find(names: tuple[str, ...]) -> Any:
-        keys = [key for name in names for key in arrays if key.lower() == name and arrays[key] is not None]
-        used.extend(keys[:1])
-        return arrays[keys[0]] if keys else None
-
-    features, names = find(FEATURES), find(NAMES)
-    labels = find(LABELS) if reading.own_labels and not reading.says_none("label_column") else None
-    if (adjacency := find(ADJACENCY)) is not None:
+    """`first` is where the format's own numbering of rows starts."""
+    stored = Stored(arrays)
+    features, names = stored.find(*FEATURES), stored.find(*NAMES)
+    labels = stored.find(*LABELS) if reading.own_labels and not reading.says_none("label_column") else None
+    weights: Array | None
+    if (adjacency := stored.find(*ADJACENCY)) is not None:
         count, pairs, weights = from_adjacency(origin, adjacency, reading)
-    elif (pairs := find(EDGES)) is not None:
-        pairs, weights = row_numbers(origin, pairs.T if "edge_index" in used else pairs), find(WEIGHTS)
-        if first and pairs.min(initial=1) > 0:
-            pairs = pairs - 1
-            reading.note(origin, "its edges count the rows from 1")
-        sizes = [
-            rows.size if rows is not features and 1 in rows.shape else rows.shape[0]
-            for rows in (features, labels, names)
-            if rows is not None
-        ]
-        count = sizes[0] if sizes else int(pairs.max(initial=-1)) + 1
-        check_node_count(origin, count, len(pairs))
-        if pairs.max(initial=0) >= count:
-            raise HogeError(f"An edge in {origin} names row {pairs.max()}, but there are {count} nodes.")
-        weights = None if weights is None else weights.ravel()
     else:
-        raise HogeError(
-            f"{origin} holds no graph: it has {some(list(arrays)) or 'nothing'}, "
-            f"and none of {some(ADJACENCY + EDGES, 8)}."
-        )
+        pairs, weights = stored_edges(origin, stored, first, reading)
+        count = count_nodes(origin, pairs, features, labels if labels is not None else names)
 
     ids: list[Any] = list(range(count)) if names is None else [str(name).strip() for name in names.ravel()]
     if not len(set(ids)) == len(ids) == count:
         raise HogeError(f"{origin} must name each of its {count} nodes once.")
     nodes = Nodes(str(origin), ids, features)
     if labels is not None:
-        nodes.labels = label_list(origin, labels, count, find(("class_names",)))
-        masks = [find(keys) for keys in MASKS]
-        if all(mask is not None for mask in masks):
-            stacks = [
-                np.atleast_2d(mask if mask.shape[-1] == count else mask.T).astype(bool) for mask in masks
-            ]
-            nodes.splits = [Split(*parts) for parts in zip(*stacks, strict=True)]
+        nodes.labels = label_list(origin, labels, count, stored.find("class_names"))
+        nodes.splits = stored_splits(stored, count)
     if features is not None:
         within_limit(origin, features.shape[-1], MOST_FEATURES, "feature columns")
-        columns = find(("attr_names",))
+        columns = stored.find("attr_names")
         nodes.feature_names = None if columns is None else list(map(str, columns))
     if len(arrays) > 1:
-        unread = [key for key in arrays if key not in used]
-        reading.note(origin, f"read {some(used, 12)}" + f"; not read: {some(unread, 12)}" * bool(unread))
+        unread = some([key for key in arrays if key not in stored.used], 12)
+        reading.note(origin, f"read {some(stored.used, 12)}{f'; not read: {unread}' if unread else ''}")
     return Edges(str(origin), ids, pairs, weights, ordered=True, numbered=names is None, nodes=nodes)
+
+
+def stored_edges(origin: Any, stored: Stored, first: int, reading: Reading) -> tuple[Array, Array | None]:
+    """The pairs, counted from 0, and any weights."""
+    if (pairs := stored.find(*EDGES)) is None:
+        raise HogeError(
+            f"{origin} holds no graph: it has {some(list(stored.arrays)) or 'nothing'}, "
+            f"and none of {some(ADJACENCY + EDGES, 8)}."
+        )
+    pairs = row_numbers(origin, pairs.T if "edge_index" in stored.used else pairs)
+    if first and pairs.min(initial=1) > 0:
+        pairs = pairs - 1
+        reading.note(origin, "its edges count the rows from 1")
+    weights = stored.find(*WEIGHTS)
+    return pairs, None if weights is None else weights.ravel()
+
+
+def count_nodes(origin: Any, pairs: Array, features: Any, vector: Any) -> int:
+    """Edges do not know of isolated nodes at the end. Features do, and so does a `vector` of labels or names."""
+    count = int(pairs.max(initial=-1)) + 1
+    if features is not None:
+        count = features.shape[0]
+    elif vector is not None:
+        count = vector.size if 1 in vector.shape else vector.shape[0]
+    check_node_count(origin, count, len(pairs))
+    if pairs.max(initial=0) >= count:
+        raise HogeError(f"An edge in {origin} names row {pairs.max()}, but there are {count} nodes.")
+    return count
+
+
+def stored_splits(stored: Stored, count: int) -> list[Split]:
+    """Each mask is a vector, or a stack of them that runs either way."""
+    masks = [stored.find(*keys) for keys in MASKS]
+    if any(mask is None for mask in masks):
+        return []
+    stacks = [np.atleast_2d(mask if mask.shape[-1] == count else mask.T).astype(bool) for mask in masks]
+    return [Split(*parts) for parts in zip(*stacks, strict=True)]
 
 
 def from_adjacency(origin: Any, adjacency: Matrix, reading: Reading) -> tuple[int, Array, Array]:

@@ -85,7 +85,7 @@ class DelimitedFile:
         shifted = (
             len(header) == self.width - 1 > 0 and any(columns[-1]) and len(set(columns[0])) == len(lines)
         )
-        named = [*[""] * shifted, *header, *[""] * self.width][: self.width]
+        named = padded(["", *header] if shifted else header, self.width)
         names = column_names(named) if header else [f"column {i + 1}" for i in range(self.width)]
         kept = [i for i in range(self.width) if named[i] or any(columns[i])]
         return Table(
@@ -97,22 +97,30 @@ class DelimitedFile:
         """The line of the first row of data, the header if there is one, and the titles above them."""
         top = list(takewhile(lambda row: not is_number(row.cells[0]), self.sample[:MOST_TITLES]))
         wide = [i for i, row in enumerate(top) if sum(map(bool, row.cells)) > 1 and self.fits(row.cells, 1)]
-        known = [i for i in wide if is_header(top[i].cells) and not numbered_alike(self.sample[i : i + 3])]
-        full = [i for i in wide if self.fits(top[i].cells)]
-        first = [*known, *full, len(top) if len(top) < min(MOST_TITLES, len(self.sample)) else 0][0]
-        cells, below = self.sample[first].cells, [row.cells for row in self.sample[first + 1 :]]
-        if not (known or written_by_program(cells, below) or word_above_numbers(cells, below)):
-            if first - 1 not in wide or len({row[0] for row in [cells, *below]}) <= len(below):
-                first = next((i for i in range(first) if names_nodes(self.sample[i:])), first)
-                remark = "".join([line for line in self.top if line.strip()][-1:]).lstrip("#%/ \t")
-                names = [cell for row in parse([remark], self.separator) for cell in row.cells]
-                named = len(names) == self.width and is_header(names)  # as NumPy and SNAP write a header
-                return self.sample[first].line, names if named else [], self.sample[:first]
-            first -= 1  # one cell short, above row names
-        if first + 1 == len(self.sample):
+        for i in wide:
+            if is_header(top[i].cells) and not numbered_alike(self.sample[i : i + 3]):
+                return self.header_at(i)
+        numbers_follow = len(top) < min(MOST_TITLES, len(self.sample))
+        first = next((i for i in wide if self.fits(top[i].cells)), len(top) if numbers_follow else 0)
+        cells, *below = (row.cells for row in self.sample[first:])
+        if written_by_program(cells, below) or word_above_numbers(cells, below):
+            return self.header_at(first)
+        if first - 1 in wide and len({row[0] for row in [cells, *below]}) > len(below):
+            return self.header_at(first - 1)  # one cell short, above row names
+        first = next((i for i in range(first) if names_nodes(self.sample[i:])), first)
+        return self.sample[first].line, self.header_in_comment(is_header), self.sample[:first]
+
+    def header_at(self, row: int) -> tuple[int, list[str], list[Row]]:
+        if row + 1 == len(self.sample):
             raise HogeError(f"{self.path} has no rows below its header.")
-        cells = self.sample[first].cells
-        return self.sample[first + 1].line, [cells[0].lstrip("#%"), *cells[1:]], self.sample[:first]
+        cells = self.sample[row].cells
+        return self.sample[row + 1].line, [cells[0].lstrip("#%"), *cells[1:]], self.sample[:row]
+
+    def header_in_comment(self, is_header: Callable[[list[str]], bool]) -> list[str]:
+        """NumPy and SNAP write the header as the last comment above the table."""
+        remark = next((line for line in reversed(self.top) if line.strip()), "").lstrip("#%/ \t")
+        names = [cell for row in parse([remark], self.separator) for cell in row.cells]
+        return names if len(names) == self.width and is_header(names) else []
 
     def check_preamble(self, start: int) -> None:
         """Short rows of numbers above a table that is otherwise even are its sizes, or some such thing."""
@@ -149,7 +157,7 @@ class DelimitedFile:
                         f"skip it.{advice}"
                     )
                 numbers.append(row.line)
-                cells += map(tidy, [*row.cells, *[""] * (width - len(row.cells))][:width])
+                cells += map(tidy, padded(row.cells, width))
         return numbers, cells
 
     def batches(self, start: int) -> Iterator[tuple[int, list[list[str]], list[str]]]:
@@ -186,6 +194,11 @@ class DelimitedFile:
             f"{self.path}, line {row.line}: {line[:40]!r} could be a comment or a row. "
             f"Put a space after the {line[0]} of a comment, or quotation marks around an id."
         )
+
+
+def padded(cells: list[str], width: int) -> list[str]:
+    """Cut to this width, or filled up with empty cells."""
+    return cells[:width] + [""] * (width - len(cells))
 
 
 def csv_reader(lines: Iterable[str], separator: str, strict: bool) -> Any:
@@ -256,19 +269,13 @@ def names_nodes(rows: list[Row]) -> bool:
 
 def written_by_program(first: list[str], below: list[list[str]]) -> bool:
     """Whether this is a header that pandas or R made up, which may be all numbers."""
+    if not below:
+        return False
     side = [cells[0] for cells in below]
-    return (
-        bool(side)
-        and (
-            (not first[0] and all(side))  # nothing above the row names
-            or (
-                first == list(map(str, range(len(first)))) and not any(map(is_number, side))
-            )  # 0, 1, … above words
-            or (
-                len(first) == len(below[0]) - 1 > 2 and first[: len(side)] == side[: len(first)]
-            )  # a matrix's names
-        )
-    )
+    nothing_above_row_names = not first[0] and all(side)
+    counting_above_words = first == list(map(str, range(len(first)))) and not any(map(is_number, side))
+    names_of_a_matrix = len(first) == len(below[0]) - 1 > 2 and first[: len(side)] == side[: len(first)]
+    return nothing_above_row_names or counting_above_words or names_of_a_matrix
 
 
 def word_above_numbers(first: list[str], below: list[list[str]]) -> bool:

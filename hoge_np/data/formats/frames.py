@@ -50,7 +50,7 @@ def read_sheet(path: Path, role: str, reading: Reading) -> str:
     pandas = optional("pandas", "pandas", path)
     with pandas.ExcelFile(path, engine="openpyxl") as book:
         named = [name for name in book.sheet_names if plain(name) == role]
-        sheet = [*named, *book.sheet_names][0]
+        sheet = (named or book.sheet_names)[0]
         if len(book.sheet_names) > 1 and not named:
             reading.warn(
                 f"of the sheets {some(book.sheet_names)} in {path}, the first was read. "

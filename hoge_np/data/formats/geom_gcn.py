@@ -30,9 +30,8 @@ def read_geom_gcn(folder: Path, reading: Reading) -> Edges:
     table = first_rows(table, 0, range(len(table.names)), reading)
     if len(table.names) != 3:
         raise HogeError(f"{table.origin} must have three columns between tabs: id, features and label.")
-    listed = (
-        "amount" in table.names[1].lower()
-    )  # as in "feature(feature_amount:931)", a count that is not reliable
+    # As in "feature(feature_amount:931)", a count that is not reliable.
+    listed = "amount" in table.names[1].lower()
     rows: list = []
     for row, cell in enumerate(table.columns[1]):
         try:

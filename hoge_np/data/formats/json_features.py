@@ -16,7 +16,25 @@ from hoge_np.errors import HogeError
 
 def read_json_features(path: Path, reading: Reading) -> Nodes:
     """{"id": [column numbers], …}. Lists of one length that cannot be column numbers are rows of values."""
+    with readable(path):
+        lists = read_lists(path, reading)
+        rows = list(lists.values())
+        odd = [node for node, row in lists.items() if not all(value >= 0 and value % 1 == 0 for value in row)]
+        listed = reading.model.listed if reading.model else None
+        if listed is None:  # rows of values repeat themselves, and lists of column numbers seldom do
+            listed = 2 * sum(len(set(row)) < len(row) for row in rows) <= len(rows)
+        if len(set(map(len, rows))) == 1 and (odd or not listed):
+            reading.note(path, f"{counted(len(rows[0]), 'feature')}, as a row of values for each node")
+            return Nodes(str(path), list(lists), np.array(rows, np.float64))
+        if odd:
+            raise HogeError(f"{path}: node {odd[0]} lists a column number that is negative or not whole.")
+        features = from_index_lists(path, rows)
+    count = counted(features.shape[1], "feature")
+    reading.note(path, f"{count}, as lists of column numbers in which a repeat counts once")
+    return Nodes(str(path), list(lists), features, listed_features=True)
 
+
+def read_lists(path: Path, reading: Reading) -> dict[str, list]:
     def without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         merged: dict[str, Any] = {}
         for key, value in pairs:
@@ -24,30 +42,12 @@ def read_json_features(path: Path, reading: Reading) -> Nodes:
                 raise HogeError(f"{path} lists node {key} twice, with different features.")
         return merged
 
-    with readable(path):
-        lists = json.loads(read_text(path, reading.encoding), object_pairs_hook=without_conflicts)
-        if not isinstance(lists, dict) or not lists:
-            raise HogeError(f'{path} must map each node to its features, like {{"a": [0, 5], "b": [2]}}.')
-        for node, row in lists.items():
-            if not isinstance(row, list) or not all(type(value) in (int, float) for value in row):
-                raise HogeError(
-                    f"{path}: the features of node {node} must be a list of numbers, not {str(row)[:40]}."
-                )
-        rows = list(lists.values())
-        whole = all(value >= 0 and value % 1 == 0 for row in rows for value in row)
-        repeating = 2 * sum(len(set(row)) < len(row) for row in rows) > len(rows)
-        listed = not repeating if not reading.model or reading.model.listed is None else reading.model.listed
-        if len(set(map(len, rows))) == 1 and not (listed and whole):
-            reading.note(path, f"{counted(len(rows[0]), 'feature')}, as a row of values for each node")
-            return Nodes(str(path), list(lists), np.array(rows, np.float64))
-        if not whole:
-            node = next(
-                node for node, row in lists.items() if not all(value >= 0 and value % 1 == 0 for value in row)
+    lists = json.loads(read_text(path, reading.encoding), object_pairs_hook=without_conflicts)
+    if not isinstance(lists, dict) or not lists:
+        raise HogeError(f'{path} must map each node to its features, like {{"a": [0, 5], "b": [2]}}.')
+    for node, row in lists.items():
+        if not isinstance(row, list) or not all(type(value) in (int, float) for value in row):
+            raise HogeError(
+                f"{path}: the features of node {node} must be a list of numbers, not {str(row)[:40]}."
             )
-            raise HogeError(f"{path}: node {node} lists a column number that is negative or not whole.")
-        features = from_index_lists(path, rows)
-    reading.note(
-        path,
-        f"{counted(features.shape[1], 'feature')}, as lists of column numbers in which a repeat counts once",
-    )
-    return Nodes(str(path), list(lists), features, listed_features=True)
+    return lists

@@ -19,9 +19,8 @@ def read_networkx_edges(path: Path, reading: Reading) -> Table:
     for number, line in enumerate(read_text(path, reading.encoding).split("\n"), 1):
         if not COMMENT.match(line):
             ends, _, attributes = line.partition("{")
-            names = [
-                as_typed(name) for name in ends[:-1].split(ends[-1:] or None)
-            ]  # split as before the brace
+            separator = ends[-1:] or None  # whatever stands before the brace
+            names = [as_typed(name) for name in ends[:-1].split(separator)]
             if len(names) != 2:
                 raise HogeError(
                     f"{path}, line {number}: expected two nodes and then their edge's attributes. "

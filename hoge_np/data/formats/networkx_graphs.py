@@ -57,28 +57,33 @@ def weights_of(graph: Any, origin: str, reading: Reading) -> Array | None:
     defaults = defaults if isinstance(defaults, dict) else {}
     rows = [attributes for *_, attributes in graph.edges(data=True)]
     names = list(dict.fromkeys(name for row in [defaults, *rows] for name in row))
-    reading.recall(names, "weight_column")
-    found = [name for name in names if plain(str(name)) == plain(reading.weight_column or "weight")]
-    if not found:
-        if reading.weighted and names:
-            raise HogeError(
-                f"The edges of {origin} have no {reading.weight_column or 'weight'!r}, only {some(names)}. "
-                "Name the weights with --weight-column."
-            )
-        if names := [name for name in names if name != "id"]:
-            reading.note(origin, f"not used of its edges: {some(names)} (--weight-column reads weights)")
+    if (name := weight_name(names, origin, reading)) is None:
         return None
-    if reading.weighted:
-        reading.settled["weight_column"] = str(found[0])
-    weights = [row.get(found[0], defaults.get(found[0])) for row in rows]
+    weights = (row.get(name, defaults.get(name)) for row in rows)
     try:
-        return np.array([1 if weight is None else weight for weight in weights], np.float64).reshape(
-            len(rows)
-        )
+        return np.array([1 if w is None else w for w in weights], np.float64).reshape(len(rows))
     except (TypeError, ValueError) as error:
         if not reading.weighted:
             return None
         raise HogeError(f"{origin}: an edge's weight is not a number ({error}).") from error
+
+
+def weight_name(names: list[Any], origin: str, reading: Reading) -> Any:
+    """Which of the edges' attributes is their weight, or None."""
+    reading.recall(names, "weight_column")
+    wanted = reading.weight_column or "weight"
+    for name in names:
+        if plain(str(name)) == plain(wanted):
+            if reading.weighted:
+                reading.settled["weight_column"] = str(name)
+            return name
+    if reading.weighted and names:
+        raise HogeError(
+            f"The edges of {origin} have no {wanted!r}, only {some(names)}. Name the weights with --weight-column."
+        )
+    if unused := [name for name in names if name != "id"]:
+        reading.note(origin, f"not used of its edges: {some(unused)} (--weight-column reads weights)")
+    return None
 
 
 def networkx(path: Path) -> Any:

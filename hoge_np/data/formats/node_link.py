@@ -24,18 +24,7 @@ def read_node_link(path: Path, reading: Reading) -> Edges:
         )
     nodes, links = [unwrapped(node) for node in data["nodes"]], [unwrapped(link) for link in links]
     ends = [[link.pop(end, link.pop(other, None)) for end, other in ENDS] for link in links]
-    mentioned = {str(end) for pair in ends for end in pair}
-    for key in ("id", "key", "name"):
-        ids = [node.get(key) for node in nodes]
-        if None not in ids and len(names := set(map(str, ids))) == len(ids) and mentioned <= names:
-            nodes = [{k: v for k, v in node.items() if k != key} for node in nodes]
-            break
-    else:  # the links may count the nodes from 0, unless the nodes have numbers of their own
-        ids = list(range(len(nodes)))
-        if not mentioned <= set(map(str, ids)) or any(str(node.get("id")).isdecimal() for node in nodes):
-            raise HogeError(
-                f'{path}: each node needs its own "id", and each "source" and "target" must be one of them.'
-            )
+    ids = take_ids(nodes, {str(end) for pair in ends for end in pair}, path)
     node_of = dict(zip(map(str, ids), ids, strict=True))  # a link may say "1" for the node 1
     for node, own in zip(nodes, ids, strict=True):
         node["(id)"] = own
@@ -44,6 +33,21 @@ def read_node_link(path: Path, reading: Reading) -> Edges:
     alike = {"directed": data.get("directed", True), "nodes": nodes, "edges": links}
     graph = networkx(path).node_link_graph(alike, name="(id)", key="(key)", edges="edges")
     return from_networkx(graph, str(path), reading)
+
+
+def take_ids(nodes: list[dict[str, Any]], mentioned: set[str], path: Path) -> list[Any]:
+    """The attribute by which the links mention the nodes, which is taken out of them."""
+    for key in ("id", "key", "name"):
+        ids = [node.get(key) for node in nodes]
+        if None not in ids and len(names := set(map(str, ids))) == len(ids) and mentioned <= names:
+            return [node.pop(key) for node in nodes]
+    # The links may count the nodes from 0, unless the nodes have numbers of their own.
+    places = list(range(len(nodes)))
+    if not mentioned <= set(map(str, places)) or any(str(node.get("id")).isdecimal() for node in nodes):
+        raise HogeError(
+            f'{path}: each node needs its own "id", and each "source" and "target" must be one of them.'
+        )
+    return places
 
 
 def unwrapped(item: Any) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """From the text in a column to numbers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -50,28 +51,40 @@ def numbers(table: Table, column: int, dispensable: bool = False) -> Array | Non
 
     def refuse(bad: set[str], reason: str) -> HogeError:
         row = next(row for row, cell in enumerate(cells) if cell in bad)
-        advice = f". To do without the column, use --ignore-columns {table.word_for(column)}" * dispensable
-        return HogeError(f"{table.where(row, column)}: {cells[row][:40]!r} {reason}{advice}.")
+        if dispensable:
+            reason += f". To do without the column, use --ignore-columns {table.word_for(column)}"
+        return HogeError(f"{table.where(row, column)}: {cells[row][:40]!r} {reason}.")
 
-    if table.separator == ";":  # the mark of a country where 1.200 is twelve hundred
-        points = {cell for cell in set(cells) if "." in cell}
-        if points and all(map(THOUSANDS.fullmatch, points)):
-            raise refuse(points, "has a point that could mark decimals or thousands. Write 1200 or 1.2000")
-    try:
+    # Semicolons are the mark of a country where 1.200 is twelve hundred.
+    if table.separator == ";" and may_be_thousands(points := having(".", cells)):
+        raise refuse(points, "has a point that could mark decimals or thousands. Write 1200 or 1.2000")
+    with suppress(ValueError):
         return np.array(cells, np.float64)
-    except ValueError:
-        present = {cell for cell in set(cells) if not is_missing(cell)}
-    if {cell.lower() for cell in present} <= TRUTH.keys():
+    present = {cell for cell in set(cells) if not is_missing(cell)}
+    if set(map(str.lower, present)) <= TRUTH.keys():
         return np.array([TRUTH.get(cell.lower(), "nan") for cell in cells], np.float64)
     if strays := {cell for cell in present if not is_number(cell)}:
-        words = {cell for cell in strays if not FORMATTED.fullmatch(cell)}
-        if sum(cell in words for cell in cells) > 0.25 * sum(cell in present for cell in cells):
+        if is_text(cells, present, strays):
             return None
         raise refuse(strays, "is not a plain number. Write it like 1234.5, or leave it empty")
-    commas = {cell for cell in present if "," in cell}
-    if commas and (any("." in cell for cell in present) or all(map(THOUSANDS.fullmatch, commas))):
+    commas = having(",", present)
+    if may_be_thousands(commas) or (commas and having(".", present)):
         raise refuse(commas, "has a comma that could mark decimals or thousands. Write numbers like 1234.5")
     return np.array([as_float(cell) if cell in present else np.nan for cell in cells])
+
+
+def having(mark: str, cells: Iterable[str]) -> set[str]:
+    return {cell for cell in set(cells) if mark in cell}
+
+
+def may_be_thousands(cells: set[str]) -> bool:
+    return bool(cells) and all(map(THOUSANDS.fullmatch, cells))
+
+
+def is_text(cells: Sequence[str], present: set[str], strays: set[str]) -> bool:
+    """Whether more than a quarter of the cells that are present are words. Fewer are faults among numbers."""
+    words = {cell for cell in strays if not FORMATTED.fullmatch(cell)}
+    return sum(cell in words for cell in cells) > 0.25 * sum(cell in present for cell in cells)
 
 
 def vectors(cells: Sequence[str]) -> Array | None:

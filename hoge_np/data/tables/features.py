@@ -1,6 +1,7 @@
 """From columns to features. Numbers are taken as they are, and text with few values is one-hot encoded."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csc_array, hstack
@@ -19,48 +20,83 @@ from hoge_np.graph.features import mostly_zero, source_column
 MOST_CATEGORIES = 50
 
 
+class Encoded(NamedTuple):
+    """The features that one column gives."""
+
+    how: str
+    names: list[str]
+    blocks: list[Matrix]
+
+
+LEFT_OUT = Encoded("left out", [], [])
+
+
 def features_from(nodes: Nodes, table: Table, columns: list[int], reading: Reading) -> None:
     """Give `nodes` its features. A trained model says which columns it needs, and which of them are text."""
     blocks: list[Matrix] = []
     names: list[str] = []
     parts: dict[str, list[str]] = {"numbers from": [], "one-hot from": [], "left out": []}
-    wanted = None if reading.wanted is None else {*reading.wanted, *map(source_column, reading.wanted)}
-    texts = {source_column(name) for name in reading.wanted or () if "=" in name}
     if not table.has_header:
         reading.settled["width"] = str(len(table.names))
+    wanted = {*(reading.wanted or ()), *map(source_column, reading.wanted or ())}
+    texts = {source_column(name) for name in reading.wanted or () if "=" in name}
     for column in columns:
-        name, cells = table.names[column], table.columns[column]
-        asked = bool(reading.feature_columns) or wanted is not None
-        is_id = not asked and (is_another_id(name, cells) or cells == nodes.ids)
-        if name not in wanted if wanted is not None else is_id or all(map(is_missing, cells)):
-            parts["left out"].append(name)
-        elif name not in texts and (numeric := numeric_features(table, column, wanted is None)):
-            for feature, values in numeric.items():
-                blocks.append(csc_array(filled(nodes, feature, values, reading)[:, None]))
-            names += numeric
-            parts["numbers from"].append(name)
-        elif wanted is not None and name not in texts:
-            row = int(np.argmin([is_number(c) or is_missing(c) or c.lower() in TRUTH for c in cells]))
-            raise HogeError(
-                f"{table.where(row, column)}: the model takes this column as numbers, or as yes and no, and "
-                f"{cells[row][:40]!r} is neither. Mend the cell, or leave it empty."
-            )
+        name = table.names[column]
+        if reading.wanted is None:
+            encoded = encode(nodes, table, column, reading)
+        elif name in texts:
+            encoded = one_hot(name, table.columns[column])
         else:
-            categories, codes = np.unique(as_categories(cells), return_inverse=True)
-            if not asked and len(categories) > min(MOST_CATEGORIES, len(cells) - 1, max(len(cells) / 2, 5)):
-                parts["left out"].append(name)
-                continue
-            present = np.flatnonzero(categories != "")
-            blocks.append(csc_array((np.ones(len(codes)), (np.arange(len(codes)), codes)))[:, present])
-            names += [f"{name}={category}" for category in categories[present]]
-            parts["one-hot from"].append(name)
+            encoded = numbers_for_model(nodes, table, column, reading) if name in wanted else LEFT_OUT
+        parts[encoded.how].append(name)
+        names += encoded.names
+        blocks += encoded.blocks
     within_limit(table.origin, len(names), MOST_FEATURES, "feature columns")
-    if said := [f"{part} {some(columns)}" for part, columns in parts.items() if columns]:
-        remedy = " (see --feature-columns)" * bool(parts["left out"] and wanted is None)
-        reading.note(table.origin, f"features: {'; '.join(said)}{remedy}")
+    note_features(table, parts, reading)
     if names:
         features = hstack(blocks, format="csr")
         nodes.features, nodes.feature_names = features if mostly_zero(features) else features.toarray(), names
+
+
+def note_features(table: Table, parts: dict[str, list[str]], reading: Reading) -> None:
+    if said := [f"{part} {some(columns)}" for part, columns in parts.items() if columns]:
+        remedy = " (see --feature-columns)" if parts["left out"] and reading.wanted is None else ""
+        reading.note(table.origin, f"features: {'; '.join(said)}{remedy}")
+
+
+def encode(nodes: Nodes, table: Table, column: int, reading: Reading) -> Encoded:
+    """Ids, and text that is as varied as names, are left out unless the user asked for them."""
+    name, cells, asked = table.names[column], table.columns[column], bool(reading.feature_columns)
+    is_id = not asked and (is_another_id(name, cells) or cells == nodes.ids)
+    if is_id or all(map(is_missing, cells)):
+        return LEFT_OUT
+    if numeric := numeric_features(table, column, dispensable=True):
+        return with_gaps_filled(nodes, numeric, reading)
+    most = min(MOST_CATEGORIES, len(cells) - 1, max(len(cells) / 2, 5))
+    return one_hot(name, cells) if asked or len(set(as_categories(cells))) <= most else LEFT_OUT
+
+
+def numbers_for_model(nodes: Nodes, table: Table, column: int, reading: Reading) -> Encoded:
+    if numeric := numeric_features(table, column, dispensable=False):
+        return with_gaps_filled(nodes, numeric, reading)
+    cells = table.columns[column]
+    row = int(np.argmin([is_number(c) or is_missing(c) or c.lower() in TRUTH for c in cells]))
+    raise HogeError(
+        f"{table.where(row, column)}: the model takes this column as numbers, or as yes and no, and "
+        f"{cells[row][:40]!r} is neither. Mend the cell, or leave it empty."
+    )
+
+
+def with_gaps_filled(nodes: Nodes, numeric: dict[str, Array], reading: Reading) -> Encoded:
+    blocks = [csc_array(filled(nodes, name, values, reading)[:, None]) for name, values in numeric.items()]
+    return Encoded("numbers from", list(numeric), blocks)
+
+
+def one_hot(name: str, cells: Sequence[str]) -> Encoded:
+    categories, codes = np.unique(as_categories(cells), return_inverse=True)
+    present = np.flatnonzero(categories != "")
+    block = csc_array((np.ones(len(codes)), (np.arange(len(codes)), codes)))[:, present]
+    return Encoded("one-hot from", [f"{name}={category}" for category in categories[present]], [block])
 
 
 def keep_unused(nodes: Nodes, table: Table, columns: list[int]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hoge_np.arrays import Array
 from hoge_np.data.parts import Edges, numbered_edges
 from hoge_np.data.reading import Reading
 from hoge_np.data.tables.cells import as_float, is_missing, is_number, numbers
@@ -61,36 +62,20 @@ def node_names(
 
 def edges_from_matrix(table: Table, reading: Reading) -> Edges:
     """If the rows and the columns name different things, such as people and events, both become nodes."""
-    size, width = len(table.places), len(table.names)
-    corner, last = table.columns[0][0], table.columns[0][-1]
-    titled = not is_number(corner) and (size == width or (is_number(last) and not is_missing(corner)))
-    if not table.has_header and (size == width + 1 or titled):
-        table, size = table.with_first_row_as_header(), size - 1
-    said = table.names[0] == ROW_NAMES or is_crosstab(table)
-    side = said or width == size + 1 or not all(map(is_number, table.columns[0]))
-    if width - side != size and not (side and table.has_header):
+    if not table.has_header and has_names_on_top(table):
+        table = table.with_first_row_as_header()
+    size, width, side = len(table.places), len(table.names), has_names_at_the_side(table)
+    first = 1 if side else 0  # the first column of entries
+    if width - first != size and not (side and table.has_header):
         raise HogeError(
             f"{table.origin} has {size} rows and {width} columns. A matrix must be square, or name both."
         )
     rows: Sequence[str] = table.columns[0] if side else table.names
-    columns: Sequence[str] = table.names[side:] if table.has_header else rows
-    for names in rows, columns:
-        for name in [name for name, count in Counter(names).items() if count > 1 or not name][:1]:
-            fault = f"{name[:40]!r} comes twice" if name else f"{table.place(rows.index(name))} has no name"
-            raise HogeError(f"{table.origin} must name each of its rows and columns once, but {fault}.")
+    columns: Sequence[str] = table.names[first:] if table.has_header else rows
+    check_names(rows, table)
+    check_names(columns, table)
     rows, columns = node_names(rows, columns, table, reading)
-    entries = []
-    for column in range(side, width):
-        values = numbers(table, column)
-        if values is None:
-            cells = table.columns[column]
-            row = next(row for row, cell in enumerate(cells) if not (is_number(cell) or is_missing(cell)))
-            advice = " If it names the row, and the column before counts the rows, use --ignore-columns 1."
-            raise HogeError(
-                f"{table.where(row, column)}: {cells[row][:40]!r} is not a number.{advice if column == 1 else ''}"
-            )
-        entries.append(np.where(np.isfinite(values), values, 0))  # a table of distances has inf for no edge
-    matrix = np.column_stack(entries)
+    matrix = np.column_stack([entries_of(table, column) for column in range(first, width)])
     sources, targets = np.nonzero(matrix)
     reading.note(table.origin, "read as a matrix, in which an entry is an edge from its row to its column")
     if side or table.has_header:
@@ -101,3 +86,34 @@ def edges_from_matrix(table: Table, reading: Reading) -> Edges:
         edges = Edges(table.origin, list(range(size)), pairs, numbered=True, layout="matrix")
     edges.weights, edges.ordered = matrix[sources, targets], True
     return edges
+
+
+def has_names_on_top(table: Table) -> bool:
+    """There is one row too many, or a word in the corner."""
+    size, width = len(table.places), len(table.names)
+    corner, last = table.columns[0][0], table.columns[0][-1]
+    above_numbers = is_number(last) and not is_missing(corner)
+    return size == width + 1 or (not is_number(corner) and (size == width or above_numbers))
+
+
+def has_names_at_the_side(table: Table) -> bool:
+    said = table.names[0] == ROW_NAMES or is_crosstab(table)
+    return said or len(table.names) == len(table.places) + 1 or not all(map(is_number, table.columns[0]))
+
+
+def check_names(names: Sequence[str], table: Table) -> None:
+    for name, count in Counter(names).items():
+        if count > 1 or not name:
+            fault = f"{name[:40]!r} comes twice" if name else f"{table.place(names.index(name))} has no name"
+            raise HogeError(f"{table.origin} must name each of its rows and columns once, but {fault}.")
+
+
+def entries_of(table: Table, column: int) -> Array:
+    if (values := numbers(table, column)) is not None:
+        return np.where(np.isfinite(values), values, 0)  # a table of distances has inf for no edge
+    cells = table.columns[column]
+    row = next(row for row, cell in enumerate(cells) if not (is_number(cell) or is_missing(cell)))
+    fault = f"{table.where(row, column)}: {cells[row][:40]!r} is not a number."
+    if column == 1:
+        fault += " If it names the row, and the column before counts the rows, use --ignore-columns 1."
+    raise HogeError(fault)

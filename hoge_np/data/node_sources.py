@@ -18,7 +18,7 @@ from hoge_np.data.tables.listed_features import as_triples, from_triples
 from hoge_np.data.tables.nodes import nodes_from
 from hoge_np.data.tables.table import ROW_NAMES, Table
 from hoge_np.errors import HogeError
-from hoge_np.graph.indexed import counts_rows, is_indexed
+from hoge_np.graph.indexed import column_names, counts_rows, is_indexed
 from hoge_np.graph.labels import as_list
 
 
@@ -83,6 +83,8 @@ def file_table(given: Any, role: str, known: set[str], reading: Reading) -> Tabl
 
 def frame_table(frame: Any, index: Index, role: str, known: set[str]) -> Table:
     """The frame as its CSV file would be, with the index as the first column."""
+    if role == "features" and not frame.columns.is_unique:
+        frame = frame.set_axis(column_names(frame), axis=1)
     table = from_frame(frame, f"the {role}")
     table.indexed |= role != "nodes" and not (index.in_order or counts_rows(frame))
     in_index, in_first = (len(known.intersection(cells)) for cells in table.columns[:2])

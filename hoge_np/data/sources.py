@@ -78,7 +78,7 @@ def is_path(value: Any) -> bool:
 def read_source(source: Any, reading: Reading) -> Edges:
     if hasattr(source, "is_directed") and hasattr(source, "adj"):
         return from_networkx(source, "the NetworkX graph", reading)
-    if hasattr(source, "columns") and hasattr(source, "iloc"):
+    if hasattr(source, "columns") and hasattr(source, "iloc") and not is_edge_index(source):
         return from_table(edge_frame(source, "the edges", reading), reading)
     if not is_path(source):
         return from_pairs(source, reading)
@@ -98,6 +98,12 @@ def read_source(source: Any, reading: Reading) -> Edges:
         if kind in READERS:
             return READERS[kind](path, reading)
         return from_table(edge_table(path, reading), reading)
+
+
+def is_edge_index(frame: Any) -> bool:
+    """Two long rows of whole numbers, whose columns have no names."""
+    long = len(frame) == 2 and frame.shape[1] > 4 and list(frame.columns) == list(range(frame.shape[1]))
+    return long and all(dtype.kind in "iu" for dtype in frame.dtypes)
 
 
 def format_of(path: Path, reading: Reading) -> str | None:

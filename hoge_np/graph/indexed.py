@@ -6,6 +6,7 @@ when a frame is sorted, filtered or joined. `match` decides, for `Graph` and for
 
 import warnings
 from collections.abc import Iterable, Mapping
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from scipy.sparse import issparse
@@ -119,6 +120,15 @@ def in_one_order(adjacency: Any, ids: Any) -> Any:
     return adjacency.loc[order, order]
 
 
+def column_names(frame: Any) -> list[str]:
+    """Frames that were joined side by side may repeat a name. Then x, x become x, x.1, as pandas would read them."""
+    names: dict[str, None] = {}
+    for name in map(str, frame.columns):
+        spellings = chain([name], (f"{name}.{n}" for n in count(1)))
+        names[next(spelling for spelling in spellings if spelling not in names)] = None
+    return list(names)
+
+
 def is_pandas(values: Any) -> bool:
     return hasattr(values, "iloc")
 
@@ -136,8 +146,8 @@ def as_keys(ids: Iterable[Any]) -> list[str]:
     return [str(int(key) if isinstance(key, float) and key.is_integer() else key) for key in ids]
 
 
-def row_numbers(count: int) -> list[str]:
-    return list(map(str, range(count)))
+def row_numbers(rows: int) -> list[str]:
+    return list(map(str, range(rows)))
 
 
 def may_number_rows(values: Any) -> bool:

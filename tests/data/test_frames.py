@@ -145,7 +145,8 @@ def test_a_crosstab_of_numbered_nodes_keeps_their_numbers(graph, saved, tmp_path
 def test_frames_that_are_not_one_edge_to_a_row_are_not_misread():
     edges = nx.to_pandas_edgelist(nx.karate_club_graph())[["source", "target"]]
     with pytest.raises(hg.HogeError, match="transpose"):
-        hg.load(edges=edges.T)
+        hg.load(edges=edges.T.astype(str))
+    assert hg.load(edges.T).n_edges == 78  # an edge_index
     grouped = edges.groupby("source").target.agg(list).reset_index()
     with pytest.raises(hg.HogeError, match="--format adjacency-list"):
         hg.load(edges=grouped)

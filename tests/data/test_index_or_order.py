@@ -111,3 +111,10 @@ def test_a_column_of_ids_among_a_graphs_features_is_pointed_out():
     with pytest.warns(UserWarning, match=r"set_index\('id'\)"):
         hg.Graph.from_edges(PAIRS, frame, Y)
     assert is_right(hg.Graph.from_edges(PAIRS, frame.set_index("id"), Y))
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_frames_joined_side_by_side_may_repeat_a_column_name(call):
+    x = pd.concat([pd.DataFrame(X[:, :1]), pd.DataFrame(X[:, 1:])], axis=1)
+    graph = CALLS[call](x, Y, list(range(N)))
+    assert is_right(graph) and graph.feature_names == ("0", "0.1")

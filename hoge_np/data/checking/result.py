@@ -56,7 +56,7 @@ def check_graph(graph: Graph, edges: Edges, described: set[str], reading: Readin
         if not edges.columns.sure:
             warn_about_ends(edges, edges.columns, described, reading)
     ids = [str(node) for node in graph.ids.tolist()] if edges.layout else []
-    if odd := [node for node in ids if not node.isdecimal() or node[0] == "0"]:
+    if odd := [node for node in ids if not node.isdecimal() or (node[0] == "0" and node != "0")]:
         warn_about_twins(ids, edges.origin, reading)
         if edges.layout == "rows":
             warn_about_gaps(odd, described, edges.origin, reading)

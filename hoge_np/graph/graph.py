@@ -73,7 +73,7 @@ class Graph:
         if feature_names is None and is_pandas(features) and features.ndim == 2:
             feature_names = column_names(features)
         if is_indexed(features) or is_indexed(labels):
-            features, labels = aligned(adjacency, ids, nodes, features, labels)
+            features, labels = aligned(adjacency, ids, self.ids, features, labels)
         self.adjacency: Sparse = clean_adjacency(matrix, self.ids, directed, weighted)
         self.has_features, self.listed_features = features is not None, listed_features
         self.features: Matrix = (

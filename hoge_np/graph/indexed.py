@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from scipy.sparse import issparse
 
+from hoge_np.arrays import Array
 from hoge_np.errors import HogeError
 
 SETTLE = (
@@ -80,12 +81,12 @@ def in_row_order(values: Any, what: str, names: list[str], unnamed: bool, ids: A
     return [listed[place[name]] if name in place else None for name in names]
 
 
-def aligned(adjacency: Any, ids: Any, nodes: int, features: Any, labels: Any) -> tuple[Any, Any]:
-    """The features and the labels, with a row for each node in turn."""
+def aligned(adjacency: Any, ids: Any, own_ids: Array, features: Any, labels: Any) -> tuple[Any, Any]:
+    """The features and the labels, with a row for each of the graph's `own_ids`. The caller gave `ids`."""
     given = {"features": features, "labels": labels}
     indexed = {what: values for what, values in given.items() if is_indexed(values)}
     unnamed = ids is None
-    names = row_names(nodes, features, labels) if unnamed else as_keys(ids)
+    names = row_names(len(own_ids), features, labels) if unnamed else as_keys(own_ids.tolist())
     if unnamed and names_nodes(adjacency):
         own = keys_of(adjacency)
         if any(may_number_rows(values) or set(keys_of(values)) <= set(own) for values in indexed.values()):

@@ -118,3 +118,7 @@ def test_frames_joined_side_by_side_may_repeat_a_column_name(call):
     x = pd.concat([pd.DataFrame(X[:, :1]), pd.DataFrame(X[:, 1:])], axis=1)
     graph = CALLS[call](x, Y, list(range(N)))
     assert is_right(graph) and graph.feature_names == ("0", "0.1")
+
+
+def test_ids_may_come_from_an_iterator():
+    assert is_right(hg.Graph(ADJACENCY, pd.DataFrame(X), pd.Series(Y), ids=iter(IDS["text"].tolist())))

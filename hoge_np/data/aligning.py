@@ -14,8 +14,8 @@ from hoge_np.graph.indexed import (
     is_pandas,
     keys_of,
     match,
+    numbers_from_one,
     row_names,
-    row_numbers,
 )
 
 
@@ -27,13 +27,13 @@ def name_rows(edges: Edges, *given: Any) -> None:
         edges.ids += range(len(edges.ids), max(sizes, default=0))
     if edges.numbered and any(map(is_pandas, given)):
         names = row_names(len(edges.ids), *given)
-        if not (edges.may_count_from_one and set(names) == set(row_numbers(len(names) + 1)[1:])):
+        if not (edges.may_count_from_one and numbers_from_one(names, len(names))):
             edges.row_names = names
 
 
 def read_index(given: Any, edges: Edges) -> Index:
     keys, names = keys_of(given), edges.row_names or as_keys(edges.ids)
-    from_one = edges.may_count_from_one and set(keys) == set(row_numbers(len(names) + 1)[1:])
+    from_one = edges.may_count_from_one and numbers_from_one(keys, len(names))
     in_order, doubt = False, ""
     if edges.ordered and not from_one:
         in_order, doubt = match(given, names, unnamed=edges.numbered)

@@ -16,6 +16,7 @@ from hoge_np.errors import HogeError
 from hoge_np.graph import Graph, Split
 from hoge_np.graph.adjacency import as_matrix
 from hoge_np.graph.features import TableColumns
+from hoge_np.graph.labels import class_sizes
 from hoge_np.graph.splits import check_split
 
 
@@ -26,7 +27,8 @@ def join(edges: Edges, features: Nodes | None, labels: Nodes | None, reading: Re
     pairs = rows_of(edges.ids, place)[edges.pairs]
     x = table = None
     if features is not None:
-        x, table = spread_rows(features, place), spread_columns(features, place)
+        rows = rows_of(features.ids, place)
+        x, table = spread_rows(features, rows, len(ids)), spread_columns(features, rows, len(ids))
     y = labels_in_order(labels, place, reading) if labels else None
     links, weights = links_of(edges, pairs, reading)
     graph = Graph.from_edges(
@@ -127,24 +129,24 @@ def check_overlap(edges: Edges, in_edges: set[str], part: Nodes) -> set[str]:
     return ids
 
 
-def spread_rows(part: Nodes, place: dict[str, int]) -> Matrix | None:
-    """Each row of features goes to its node's place, and the other nodes get zeros."""
+def spread_rows(part: Nodes, rows: Array, nodes: int) -> Matrix | None:
+    """Row i of the features goes to `rows[i]`, and the other nodes get zeros."""
     if part.features is None:
         return None
-    features, rows = as_matrix(part.features, f"features in {part.origin}"), rows_of(part.ids, place)
+    features = as_matrix(part.features, f"features in {part.origin}")
     if features.shape[0] != len(rows):
         raise HogeError(f"{part.origin} has {features.shape[0]} rows of features for {len(rows)} nodes.")
     ones = np.ones(len(rows), np.float32)
-    return csr_array((ones, (rows, np.arange(len(rows)))), shape=(len(place), len(rows))) @ features
+    return csr_array((ones, (rows, np.arange(len(rows)))), shape=(nodes, len(rows))) @ features
 
 
-def spread_columns(part: Nodes, place: dict[str, int]) -> TableColumns | None:
+def spread_columns(part: Nodes, rows: Array, nodes: int) -> TableColumns | None:
     """Likewise for what is kept of a table's columns."""
     if not part.from_table:
         return None
-    table, rows = TableColumns(part.means, {}), rows_of(part.ids, place)
+    table = TableColumns(part.means, {})
     for column, values in part.unencoded.items():
-        table.unencoded[column] = np.full(len(place), "" if values.dtype == object else 0, values.dtype)
+        table.unencoded[column] = np.full(nodes, "" if values.dtype == object else 0, values.dtype)
         table.unencoded[column][rows] = values
     return table
 
@@ -166,7 +168,7 @@ def cleaning_notes(graph: Graph, pairs: Array) -> list[str]:
         f"{counted(len(isolated), 'isolated node')}{f' ({some(isolated, 3)})' if isolated else ''}, "
         f"{counted(int((graph.labels < 0).sum()), 'unlabelled node')}.",
     ]
-    sizes = np.bincount(graph.labels[graph.labels >= 0], minlength=graph.n_classes)
+    sizes = class_sizes(graph.labels)
     if lonely := graph.classes[sizes == 1].tolist():
         notes.append(f"Classes with only one node, which may be misspellings: {some(lonely)}.")
     return notes

@@ -53,9 +53,9 @@ def copies(graph: Graph) -> list[str]:
         )
         of_names = values.dtype == object and not set(values) <= TRUTH.keys()
         alike = np.mean(values == spelled[labels]) if of_names else 0
-        beyond_chance = alike == 1 or log_arrangements(labels) > log(100 * graph.n_features)
+        exact_copy = one_to_one and (alike == 1 or log_arrangements(labels) > log(100 * graph.n_features))
         copy_with_slips = alike > 0.7 and not graph.splits and same_counts(graph, name, spelled)
-        if (one_to_one and beyond_chance) or copy_with_slips:
+        if exact_copy or copy_with_slips:
             found.append(name)
     return found
 

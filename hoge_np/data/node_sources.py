@@ -18,7 +18,7 @@ from hoge_np.data.tables.listed_features import as_triples, from_triples
 from hoge_np.data.tables.nodes import nodes_from
 from hoge_np.data.tables.table import ROW_NAMES, Table
 from hoge_np.errors import HogeError
-from hoge_np.graph.indexed import column_names, counts_rows, is_indexed
+from hoge_np.graph.indexed import counts_rows, distinct_columns, is_indexed
 from hoge_np.graph.labels import as_list
 
 
@@ -48,19 +48,16 @@ def read_nodes(given: Any, role: str, edges: Edges, reading: Reading, label_name
     """`role` and `label_name` are those of `nodes_from`."""
     if hasattr(given, "to_frame") and role != "labels":
         given = given.to_frame()
-    known, index = set(map(str, edges.ids)) - set(edges.doubtful), None
-    if hasattr(given, "columns"):
-        index = read_index(given, edges)
-        table = frame_table(given, index, role, known)
-    elif not is_path(given):
+    if not (is_path(given) or hasattr(given, "columns")):
         return from_values(given, role, edges)
-    elif kind_of(Path(given)) != ".json":
-        table = file_table(given, role, known, reading)
-    elif role == "features":
+    if is_path(given) and kind_of(Path(given)) == ".json":
+        if role != "features":
+            raise HogeError(f"{given}: JSON is read as --features or as a whole graph. Save a table as CSV.")
         return read_json_features(Path(given), reading)
-    else:
-        raise HogeError(f"{given}: JSON is read as --features or as a whole graph. Save a table as CSV.")
 
+    known = set(map(str, edges.ids)) - set(edges.doubtful)
+    index = None if is_path(given) else read_index(given, edges)
+    table = frame_table(given, index, role, known) if index else file_table(given, role, known, reading)
     table = tidied(table, reading, known)
     if role == "features" and not reading.says_none("id_column") and (triples := as_triples(table)):
         return from_triples(triples, reading)
@@ -84,7 +81,7 @@ def file_table(given: Any, role: str, known: set[str], reading: Reading) -> Tabl
 def frame_table(frame: Any, index: Index, role: str, known: set[str]) -> Table:
     """The frame as its CSV file would be, with the index as the first column."""
     if role == "features" and not frame.columns.is_unique:
-        frame = frame.set_axis(column_names(frame), axis=1)
+        frame = frame.set_axis(distinct_columns(frame), axis=1)
     table = from_frame(frame, f"the {role}")
     table.indexed |= role != "nodes" and not (index.in_order or counts_rows(frame))
     in_index, in_first = (len(known.intersection(cells)) for cells in table.columns[:2])

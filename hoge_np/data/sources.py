@@ -36,6 +36,7 @@ from hoge_np.data.tables.edges import edges_from, ignored_in, is_header
 from hoge_np.data.tables.matrix import edges_from_matrix, is_matrix
 from hoge_np.data.tables.table import Table
 from hoge_np.errors import HogeError
+from hoge_np.graph.indexed import is_pandas
 
 TABLES = ("edges", "two-mode", "matrix")
 READERS: dict[str, Callable[[Path, Reading], Edges]] = {
@@ -78,7 +79,7 @@ def is_path(value: Any) -> bool:
 def read_source(source: Any, reading: Reading) -> Edges:
     if hasattr(source, "is_directed") and hasattr(source, "adj"):
         return from_networkx(source, "the NetworkX graph", reading)
-    if hasattr(source, "columns") and hasattr(source, "iloc") and not is_edge_index(source):
+    if hasattr(source, "columns") and is_pandas(source) and not is_edge_index(source):
         return from_table(edge_frame(source, "the edges", reading), reading)
     if not is_path(source):
         return from_pairs(source, reading)

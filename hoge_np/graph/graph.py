@@ -12,7 +12,7 @@ from hoge_np.arrays import Array, Matrix, Sparse
 from hoge_np.errors import HogeError
 from hoge_np.graph.adjacency import as_matrix, clean_adjacency, normalize_adjacency
 from hoge_np.graph.features import TableColumns, clean_features, one_hot_features
-from hoge_np.graph.indexed import aligned, column_names, in_one_order, is_indexed, is_pandas, names_nodes
+from hoge_np.graph.indexed import aligned, distinct_columns, in_one_order, is_indexed, is_pandas, names_nodes
 from hoge_np.graph.labels import encode_labels
 from hoge_np.graph.splits import Split, check_split, split_by_fractions
 
@@ -71,7 +71,7 @@ class Graph:
         self.read_with: dict[str, str] = {}  # the options that `load` settled on, for `like` to repeat
         self.ids: Array = np.arange(nodes) if ids is None else distinct_names(ids, nodes, "node id")
         if feature_names is None and is_pandas(features) and features.ndim == 2:
-            feature_names = column_names(features)
+            feature_names = distinct_columns(features)
         if is_indexed(features) or is_indexed(labels):
             features, labels = aligned(adjacency, ids, self.ids, features, labels)
         self.adjacency: Sparse = clean_adjacency(matrix, self.ids, directed, weighted)

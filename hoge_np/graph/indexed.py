@@ -37,8 +37,8 @@ def match(values: Any, names: list[str], *, unnamed: bool = False, listed: bool 
     if not is_pandas(values) or len(keys) != len(names):
         return Match(False)
     if keys == names:
-        from_one = row_numbers(len(keys) + 1)[1:]
-        return Match(True, FROM_ONE if unnamed and keys != from_one and set(keys) == set(from_one) else "")
+        mixed = unnamed and numbers_from_one(keys, len(keys)) and keys != row_numbers(len(keys), first=1)
+        return Match(True, FROM_ONE if mixed else "")
     if not may_number_rows(values):
         return Match(False)
     if set(keys) != set(names):
@@ -121,7 +121,7 @@ def in_one_order(adjacency: Any, ids: Any) -> Any:
     return adjacency.loc[order, order]
 
 
-def column_names(frame: Any) -> list[str]:
+def distinct_columns(frame: Any) -> list[str]:
     """Frames that were joined side by side may repeat a name. Then x, x become x, x.1, as pandas would read them."""
     names: dict[str, None] = {}
     for name in map(str, frame.columns):
@@ -147,8 +147,13 @@ def as_keys(ids: Iterable[Any]) -> list[str]:
     return [str(int(key) if isinstance(key, float) and key.is_integer() else key) for key in ids]
 
 
-def row_numbers(rows: int) -> list[str]:
-    return list(map(str, range(rows)))
+def row_numbers(rows: int, first: int = 0) -> list[str]:
+    return list(map(str, range(first, first + rows)))
+
+
+def numbers_from_one(keys: list[str], nodes: int) -> bool:
+    """Whether the keys are 1 to `nodes`, in any order."""
+    return set(keys) == set(row_numbers(nodes, first=1))
 
 
 def may_number_rows(values: Any) -> bool:

@@ -50,3 +50,8 @@ def is_missing(value: Any) -> bool:
         return not value
     same = value == value  # False for NaN; for pandas' NA, not a boolean at all
     return not (isinstance(same, (bool, np.bool_)) and same)
+
+
+def class_sizes(labels: Array) -> Array:
+    """How many nodes each class has. The unlabelled, at −1, are not counted."""
+    return np.bincount(labels[labels >= 0])

@@ -94,10 +94,8 @@ def better_ends(columns: EdgeColumns, sources: set[str], targets: set[str]) -> s
     better = share > margin * our_share or (first < target and shared > 2 * ours)
     enough = share >= 0.3 and shared > (2 if all(map(is_number, targets)) else 1)
     if better and enough and not are_measures(columns, first, second, counter):
-        names, flags = (
-            f"{table.names[first]!r} and {table.names[second]!r}",
-            flags_for_ends(table, first, second),
-        )
+        names = f"{table.names[first]!r} and {table.names[second]!r}"
+        flags = flags_for_ends(table, first, second)
         return f"{names} have the most values in common. If they are the ends, use {flags}. {LISTS}"
     if not ours and is_relation(columns):
         return (

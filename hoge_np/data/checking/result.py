@@ -16,6 +16,7 @@ from hoge_np.data.tables.labels import too_many_classes
 from hoge_np.data.words import plain, some
 from hoge_np.errors import HogeError
 from hoge_np.graph import Graph
+from hoge_np.graph.labels import class_sizes
 
 UNKNOWN = {"unknown", "unk", "unlabelled", "unlabeled", "nolabel", "missing", "undefined", "unassigned"}
 DENIALS = ("0", "0.0", "false", "no")
@@ -69,7 +70,7 @@ def check_graph(graph: Graph, edges: Edges, described: set[str], reading: Readin
 
 
 def warn_about_classes(graph: Graph, reading: Reading) -> None:
-    sizes = np.bincount(graph.labels[graph.labels >= 0], minlength=graph.n_classes)
+    sizes = class_sizes(graph.labels)
     # A count, such as of a word's uses, has a long tail of values that come up once, with gaps between them.
     long_tail = np.count_nonzero(sizes == 1) > min(HANDFUL, max(3, len(sizes) / 2))
     counts = long_tail and graph.classes.dtype.kind == "i" and np.ptp(graph.classes) > 2 * len(sizes)

@@ -45,7 +45,7 @@ def features_from(nodes: Nodes, table: Table, columns: list[int], reading: Readi
         if reading.wanted is None:
             encoded = encode(nodes, table, column, reading)
         elif name in texts:
-            encoded = one_hot(name, table.columns[column])
+            encoded = one_hot(name, as_categories(table.columns[column]))
         else:
             encoded = numbers_for_model(nodes, table, column, reading) if name in wanted else LEFT_OUT
         parts[encoded.how].append(name)
@@ -73,7 +73,8 @@ def encode(nodes: Nodes, table: Table, column: int, reading: Reading) -> Encoded
     if numeric := numeric_features(table, column, dispensable=True):
         return with_gaps_filled(nodes, numeric, reading)
     most = min(MOST_CATEGORIES, len(cells) - 1, max(len(cells) / 2, 5))
-    return one_hot(name, cells) if asked or len(set(as_categories(cells))) <= most else LEFT_OUT
+    values = as_categories(cells)
+    return one_hot(name, values) if asked or len(set(values)) <= most else LEFT_OUT
 
 
 def numbers_for_model(nodes: Nodes, table: Table, column: int, reading: Reading) -> Encoded:
@@ -92,8 +93,8 @@ def with_gaps_filled(nodes: Nodes, numeric: dict[str, Array], reading: Reading) 
     return Encoded("numbers from", list(numeric), blocks)
 
 
-def one_hot(name: str, cells: Sequence[str]) -> Encoded:
-    categories, codes = np.unique(as_categories(cells), return_inverse=True)
+def one_hot(name: str, values: Array) -> Encoded:
+    categories, codes = np.unique(values, return_inverse=True)
     present = np.flatnonzero(categories != "")
     block = csc_array((np.ones(len(codes)), (np.arange(len(codes)), codes)))[:, present]
     return Encoded("one-hot from", [f"{name}={category}" for category in categories[present]], [block])

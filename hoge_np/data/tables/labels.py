@@ -70,10 +70,8 @@ def plain_choice(table: Table, candidates: list[int], possible: list[int]) -> in
     of_text = [i for i in candidates if not all(is_number(c) or is_missing(c) for c in set(table.columns[i]))]
     if len(possible) == 1 and set(candidates) <= {*possible, *of_text}:  # everything else is names
         return possible[0]
-    if (
-        not table.has_header and of_text and of_text == candidates[-1:]
-    ):  # id, numbers, class: the LINQS layout
-        return candidates[-1]
+    if not table.has_header and of_text and of_text == candidates[-1:]:
+        return candidates[-1]  # id, numbers, class: the LINQS layout
     return None
 
 

@@ -24,25 +24,26 @@ def nodes_from(table: Table, id_column: int, reading: Reading, role: str, label_
     table = first_rows(table, id_column, columns, reading)
     nodes = Nodes(table.origin, table.columns[id_column], from_table=True)
     asked = table.select(reading.feature_columns, reading.found)
+    drawing = drawing_columns(table, columns) - asked
     label = table.names.index(label_name) if table.has_header and label_name in table.names else None
     if role == "nodes":
-        candidates = [i for i in label_candidates(table, columns) if i not in asked]
+        candidates = label_candidates(table, columns, split_columns(table, columns) | drawing | asked)
         if table.drawn:
             candidates = [i for i in candidates if not is_another_id(table.names[i], table.columns[i])]
         label = choose_label_column(table, id_column, candidates, reading, required=False)
         give_labels(nodes, table, label, id_column, reading)
     free = [i for i in columns if i != label]
     held, nodes.splits = splits_from(table, [i for i in free if i not in asked], reading)
-    drawing = drawing_columns(table, columns) - asked
-    features_from(nodes, table, feature_columns(table, free, held, drawing, reading), reading)
+    features_from(nodes, table, feature_columns(table, free, asked, held, drawing, reading), reading)
     keep_unused(nodes, table, columns)
     return nodes
 
 
 def labels_alone(table: Table, id_column: int, columns: list[int], reading: Reading) -> Nodes:
     """Rows may disagree about a node in any column but the label and the split."""
-    label = choose_label_column(table, id_column, label_candidates(table, columns) or columns, reading, True)
     held = split_columns(table, columns)
+    candidates = label_candidates(table, columns, held | drawing_columns(table, columns))
+    label = choose_label_column(table, id_column, candidates or columns, reading, required=True)
     table = first_rows(table, id_column, [i for i in columns if i == label or i in held], reading)
     nodes = Nodes(table.origin, table.columns[id_column], from_table=True)
     give_labels(nodes, table, label, id_column, reading)
@@ -50,8 +51,7 @@ def labels_alone(table: Table, id_column: int, columns: list[int], reading: Read
     return nodes
 
 
-def label_candidates(table: Table, columns: list[int]) -> list[int]:
-    taken = split_columns(table, columns) | drawing_columns(table, columns)
+def label_candidates(table: Table, columns: list[int], taken: set[int]) -> list[int]:
     return [i for i in columns if i not in taken and table.names[i] != ROW_NAMES]
 
 
@@ -62,16 +62,16 @@ def give_labels(nodes: Nodes, table: Table, label: int | None, id_column: int, r
 
 
 def feature_columns(
-    table: Table, free: list[int], held: set[int], drawing: set[int], reading: Reading
+    table: Table, free: list[int], asked: set[int], held: set[int], drawing: set[int], reading: Reading
 ) -> list[int]:
-    """Of the `free` columns. The split is in `held`, and the drawing attributes are in `drawing`."""
+    """Of the `free` columns. The user named those in `asked`, and the split is in `held`."""
     drawn = [table.names[i] for i in free if i in drawing]
     if drawn and not reading.model:
         reading.note(table.origin, f"left out as drawing attributes: {some(drawn)} (see --feature-columns)")
     if reading.wanted is not None:  # the model picks its own
         return free
     if reading.feature_columns:
-        return sorted(table.select(reading.feature_columns, reading.found).intersection(free))
+        return [i for i in free if i in asked]
     return [i for i in free if i not in held | drawing]
 
 

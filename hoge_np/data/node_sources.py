@@ -13,6 +13,7 @@ from hoge_np.data.opening import kind_of, readable
 from hoge_np.data.parts import Edges, Index, Nodes
 from hoge_np.data.reading import Reading
 from hoge_np.data.sources import is_path, open_table
+from hoge_np.data.tables.feature_matrix import is_feature_matrix, warn_about_ids
 from hoge_np.data.tables.ids import choose_id_column, is_header, tidied
 from hoge_np.data.tables.listed_features import as_triples, from_triples
 from hoge_np.data.tables.nodes import nodes_from
@@ -59,9 +60,13 @@ def read_nodes(given: Any, role: str, edges: Edges, reading: Reading, label_name
     index = None if is_path(given) else read_index(given, edges)
     table = frame_table(given, index, role, known) if index else file_table(given, role, known, reading)
     table = tidied(table, reading, known)
-    if role == "features" and not reading.says_none("id_column") and (triples := as_triples(table)):
+    if index and role == "features" and is_feature_matrix(given, table, edges, reading):
+        table.all_features, id_column = True, 0
+        warn_about_ids(table, reading)
+    elif role == "features" and not reading.says_none("id_column") and (triples := as_triples(table)):
         return from_triples(triples, reading)
-    id_column = choose_id_column(table, reading, known)
+    else:
+        id_column = choose_id_column(table, reading, known)
     nodes = nodes_from(table, id_column, reading, role, label_name)
     if index and table.names[id_column] in (ROW_NAMES, str(given.index.name)):
         nodes.index = index
@@ -80,9 +85,9 @@ def file_table(given: Any, role: str, known: set[str], reading: Reading) -> Tabl
 
 def frame_table(frame: Any, index: Index, role: str, known: set[str]) -> Table:
     """The frame as its CSV file would be, with the index as the first column."""
-    if role == "features" and not frame.columns.is_unique:
-        frame = frame.set_axis(distinct_columns(frame), axis=1)
     table = from_frame(frame, f"the {role}")
+    if role == "features":
+        table.names = distinct_columns(table.names)
     table.indexed |= role != "nodes" and not (index.in_order or counts_rows(frame))
     in_index, in_first = (len(known.intersection(cells)) for cells in table.columns[:2])
     ids_come_first = in_first >= in_index and len(set(table.columns[1])) == len(frame)

@@ -71,7 +71,7 @@ class Graph:
         self.read_with: dict[str, str] = {}  # the options that `load` settled on, for `like` to repeat
         self.ids: Array = np.arange(nodes) if ids is None else distinct_names(ids, nodes, "node id")
         if feature_names is None and is_pandas(features) and features.ndim == 2:
-            feature_names = distinct_columns(features)
+            feature_names = distinct_columns(features.columns)
         if is_indexed(features) or is_indexed(labels):
             features, labels = aligned(adjacency, ids, self.ids, features, labels)
         self.adjacency: Sparse = clean_adjacency(matrix, self.ids, directed, weighted)

@@ -121,10 +121,10 @@ def in_one_order(adjacency: Any, ids: Any) -> Any:
     return adjacency.loc[order, order]
 
 
-def distinct_columns(frame: Any) -> list[str]:
+def distinct_columns(columns: Iterable[Any]) -> list[str]:
     """Frames that were joined side by side may repeat a name. Then x, x become x, x.1, as pandas would read them."""
     names: dict[str, None] = {}
-    for name in map(str, frame.columns):
+    for name in map(str, columns):
         spellings = chain([name], (f"{name}.{n}" for n in count(1)))
         names[next(spelling for spelling in spellings if spelling not in names)] = None
     return list(names)

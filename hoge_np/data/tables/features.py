@@ -67,7 +67,7 @@ def note_features(table: Table, parts: dict[str, list[str]], reading: Reading) -
 def encode(nodes: Nodes, table: Table, column: int, reading: Reading) -> Encoded:
     """Ids, and text that is as varied as names, are left out unless the user asked for them."""
     name, cells, asked = table.names[column], table.columns[column], bool(reading.feature_columns)
-    is_id = not asked and (is_another_id(name, cells) or cells == nodes.ids)
+    is_id = not (asked or table.all_features) and (is_another_id(name, cells) or cells == nodes.ids)
     if is_id or all(map(is_missing, cells)):
         return LEFT_OUT
     if numeric := numeric_features(table, column, dispensable=True):

@@ -56,7 +56,7 @@ def with_row_numbers(table: Table, reading: Reading, known: set[str]) -> Table:
 
 
 def looks_like_id(name: str) -> bool:
-    return plain(name) in ID_WORDS | {"unnamed0", "index", "suid"} or bool(
+    return plain(name) in ID_WORDS | {"unnamed0", "unnamed01", "index", "suid"} or bool(
         re.search(r"[\W_](id|ID|Id)(\(.*\))?$|[a-z](Id|ID)$", name)
     )
 

@@ -44,6 +44,8 @@ def as_triples(table: Table) -> Table | None:
         return None
     columns = [table.columns[i] for i in order]
     nodes, pairs = len(set(columns[0])), len(set(zip(*columns[:2], strict=True)))
+    if nodes == len(table.places) and len(table.names) > 4:  # two words of a vocabulary
+        return None
     # With no header to say so, a single repeated node is more likely a conflict.
     if "value" in words or pairs > (1 if table.has_header else 1.2) * nodes:
         return replace(table, names=[table.names[i] for i in order], columns=columns)

@@ -25,7 +25,7 @@ def nodes_from(table: Table, id_column: int, reading: Reading, role: str, label_
     nodes = Nodes(table.origin, table.columns[id_column], from_table=True)
     asked = table.select(reading.feature_columns, reading.found)
     drawing = drawing_columns(table, columns) - asked
-    label = table.names.index(label_name) if table.has_header and label_name in table.names else None
+    label = namesake(table, label_name, [i for i in columns if i not in asked], reading)
     if role == "nodes":
         candidates = label_candidates(table, columns, split_columns(table, columns) | drawing | asked)
         if table.drawn:
@@ -37,6 +37,18 @@ def nodes_from(table: Table, id_column: int, reading: Reading, role: str, label_
     features_from(nodes, table, feature_columns(table, free, asked, held, drawing, reading), reading)
     keep_unused(nodes, table, columns)
     return nodes
+
+
+def namesake(table: Table, label_name: str, columns: list[int], reading: Reading) -> int | None:
+    """The column that is called as the label is. A name such as 0 means nothing: pandas gives it to any frame."""
+    if not table.has_header or not label_name or label_name.isdecimal() or reading.wanted is not None:
+        return None
+    column = next((i for i in columns if table.names[i] == label_name), None)
+    if column is not None:
+        reading.note(
+            table.origin, f"left out as the label's own name: {label_name!r} (see --feature-columns)"
+        )
+    return column
 
 
 def labels_alone(table: Table, id_column: int, columns: list[int], reading: Reading) -> Nodes:

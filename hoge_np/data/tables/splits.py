@@ -1,9 +1,11 @@
 """The user's own split: a column of train, validation and test, or three columns of masks."""
 
 import re
+from itertools import combinations
 
 import numpy as np
 
+from hoge_np.arrays import Array
 from hoge_np.data.reading import Reading
 from hoge_np.data.tables.cells import MISSING, TRUTH
 from hoge_np.data.tables.table import Table
@@ -22,7 +24,7 @@ YES_OR_NO = MISSING | {*TRUTH, "0", "1", "0.0", "1.0"}
 def splits_from(table: Table, columns: list[int], reading: Reading) -> tuple[set[int], list[Split]]:
     """Those of the columns that hold a split, and the splits to use, as masks over the table's rows."""
     named = table.select([reading.split_column], reading.found) if reading.split_column else set()
-    worded, masks = worded_columns(table, columns, named), mask_columns(table, columns)
+    worded, masks = worded_columns(table, columns, named), mask_columns(table, columns, named)
     holding = {*worded, *masks.values()}
     if reading.model or (reading.split_column and not named):
         return holding, []
@@ -45,7 +47,7 @@ def splits_from(table: Table, columns: list[int], reading: Reading) -> tuple[set
 
 
 def split_columns(table: Table, columns: list[int]) -> set[int]:
-    return {*worded_columns(table, columns, set()), *mask_columns(table, columns).values()}
+    return {*worded_columns(table, columns, set()), *mask_columns(table, columns, set()).values()}
 
 
 def worded_columns(table: Table, columns: list[int], named: set[int]) -> list[int]:
@@ -65,12 +67,29 @@ def worded_columns(table: Table, columns: list[int], named: set[int]) -> list[in
     return worded
 
 
-def mask_columns(table: Table, columns: list[int]) -> dict[int, int]:
-    """For each part, its column. Without a mask for training, "valid" or "is_dev" may well be a feature."""
-    masks = {part: i for i in columns if (part := mask_part(table, i)) is not None}
+def mask_columns(table: Table, columns: list[int], named: set[int]) -> dict[int, int]:
+    """For each part, its column. A bare word such as "train" or "valid" may just as well be a feature."""
+    part_of = {i: part for i in columns if (part := mask_part(table, i)) is not None}
+    words = {part: i for i, part in part_of.items() if plain(table.names[i]) in PART_OF}
+    masks = {part: i for i, part in part_of.items() if plain(table.names[i]) not in PART_OF}
+    with_words = words | masks
+    if words and (named & part_of.keys() or share_out([marked(table, i) for i in with_words.values()])):
+        masks = with_words
     if TRAIN in masks:
         return masks
     return {part: i for part, i in masks.items() if re.search("mask|istest", plain(table.names[i]))}
+
+
+def share_out(masks: list[Array]) -> bool:
+    """Whether they mark every row, or keep apart as a split does, and not merely because they are rare."""
+    times_marked = np.sum(masks, axis=0)
+    covered, shared = np.mean(times_marked > 0), np.sum(times_marked > 1)
+    by_chance = sum(one.sum() * other.mean() for one, other in combinations(masks, 2))
+    return bool(covered == 1 or (shared <= by_chance / 4 and (by_chance > 10 or covered >= 0.5)))
+
+
+def marked(table: Table, column: int) -> Array:
+    return np.isin(np.char.lower(table.columns[column]), ("true", "yes", "1", "1.0"))
 
 
 def mask_part(table: Table, column: int) -> int | None:
@@ -89,9 +108,8 @@ def from_words(table: Table, column: int, reading: Reading) -> Split:
 
 
 def from_masks(table: Table, masks: dict[int, int]) -> Split:
-    empty = [""] * len(table.places)
-    three = [table.columns[masks[part]] if part in masks else empty for part in (TRAIN, VALIDATION, TEST)]
-    return Split(*(np.isin(np.char.lower(cells), ("true", "yes", "1", "1.0")) for cells in three))
+    nobody = np.zeros(len(table.places), bool)
+    return Split(*(marked(table, masks[part]) if part in masks else nobody for part in SPELLINGS))
 
 
 def values_of(table: Table, column: int) -> set[str]:

@@ -21,6 +21,7 @@ class Table:
     above: Sequence[str] = ()  # the comments and titles above the table
     shifted: bool = False  # the header was one cell short, so the first column was taken for row names
     indexed: bool = False  # the source itself says that the first column holds the ids
+    all_features: bool = False  # and that every other column is a feature, whatever it is called
     drawn: bool = False  # the source is one in which drawing programs keep positions and colours
     unit: str = "line"  # what `places` counts
 

@@ -56,6 +56,14 @@ def test_a_faulty_split_of_every_node_is_not_taken_for_words():
         hg.load(edges=EDGES, nodes=nodes.rename_axis("id"))
 
 
+def test_departments_that_sound_like_a_split_get_a_way_out():
+    nodes = words(["bus"]).assign(label=LABELS, dept=["training", "testing", "sales"] * (N // 3))
+    with pytest.warns(UserWarning, match="--split-column none|no validation") as said:
+        hg.load(GRAPH, nodes=nodes)
+    assert "--split-column none" in str(said[0].message)
+    assert not hg.load(GRAPH, nodes=nodes, split_column="none").splits
+
+
 def test_a_word_does_not_take_the_place_of_a_mask():
     masks = pd.DataFrame({"train_mask": ORDER < 180, "test_mask": ORDER >= 240, "val_mask": ORDER // 60 == 3})
     graph = hg.load(GRAPH, features=masks.join(words(["train", "valid"])), labels=LABELS)

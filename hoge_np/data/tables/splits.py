@@ -101,7 +101,8 @@ def from_words(table: Table, column: int, reading: Reading) -> Split:
     if strays := strays_in(values_of(table, column)):
         reading.warn(
             f"nodes whose {table.names[column]!r} is {some(sorted(strays))} are in no part of the split. "
-            "Write train, validation or test, or leave the cell empty"
+            "Write train, validation or test, or leave the cell empty. If the column is no split, use "
+            "--split-column none"
         )
     parts = np.array([PART_OF.get(cell.lower(), -1) for cell in table.columns[column]])
     return Split(parts == TRAIN, parts == VALIDATION, parts == TEST)

@@ -56,10 +56,28 @@ def test_a_faulty_split_of_every_node_is_not_taken_for_words():
         hg.load(edges=EDGES, nodes=nodes.rename_axis("id"))
 
 
-def test_departments_that_sound_like_a_split_get_a_way_out():
-    nodes = words(["bus"]).assign(label=LABELS, dept=["training", "testing", "sales"] * (N // 3))
+@pytest.mark.parametrize("other", ["Testing", "Dev"])
+def test_departments_that_sound_like_a_split_are_a_feature_unless_named(other):
+    nodes = words(["bus"]).assign(label=LABELS, dept=["Training", other, "Sales"] * (N // 3))
+    graph = hg.load(GRAPH, nodes=nodes)
+    assert not graph.splits and "dept=training" in graph.feature_names
+    assert any("'dept'" in note and "--split-column" in note for note in graph.notes)
+    with pytest.warns(UserWarning, match="in no part|no validation|no test"):
+        assert len(hg.load(GRAPH, nodes=nodes, split_column="dept").split().train) == N // 3
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("usage", ["train", "test", "holdout"] * (N // 3)),
+        ("data_split", ["training", "testing", "holdout"] * (N // 3)),
+        ("usage", ["trianing"] + ["training", "testing"] * (N // 2 - 1) + ["training"]),
+    ],
+)
+def test_a_split_with_a_stray_word_is_used_and_gets_a_way_out(name, cells):
+    nodes = words(["bus"]).assign(label=LABELS, **{name: cells})
     with pytest.warns(UserWarning, match="--split-column none|no validation") as said:
-        hg.load(GRAPH, nodes=nodes)
+        assert hg.load(GRAPH, nodes=nodes).splits
     assert "--split-column none" in str(said[0].message)
     assert not hg.load(GRAPH, nodes=nodes, split_column="none").splits
 

@@ -16,6 +16,7 @@ from hoge_np.graph import Split
 TRAIN, VALIDATION, TEST = range(3)
 SPELLINGS = {TRAIN: "train training", VALIDATION: "val valid validation dev", TEST: "test testing"}
 PART_OF = {word: part for part, words in SPELLINGS.items() for word in words.split()}
+EVERYDAY_WORDS = {"training", "testing", "dev"}
 NO_PART = MISSING | {"unused", "unlabelled", "unlabeled"}
 MASK = re.compile(rf"(?:is|in|mask)?({'|'.join(PART_OF)})(?:masks?|set)?")
 YES_OR_NO = MISSING | {*TRUTH, "0", "1", "0.0", "1.0"}
@@ -28,6 +29,11 @@ def splits_from(table: Table, columns: list[int], reading: Reading) -> tuple[set
     holding = {*worded, *masks.values()}
     if reading.model or (reading.split_column and not named):
         return holding, []
+    for column in columns:
+        if column not in holding and may_be_departments(table, column):
+            reading.note(
+                table.origin, f"{table.names[column]!r} was not taken for a split (see --split-column)"
+            )
     used = [column for column in worded if column in named or not named]
     splits = [from_words(table, column, reading) for column in used]
     if not used and TRAIN in masks and len(masks) > 1:
@@ -56,7 +62,7 @@ def worded_columns(table: Table, columns: list[int], named: set[int]) -> list[in
     for column in columns:
         values = values_of(table, column)
         parts = {PART_OF[word] for word in values & PART_OF.keys()}
-        plainly = len(parts) > 1 and len(strays_in(values)) < 3
+        plainly = len(parts) > 1 and len(strays_in(values)) < 3 and not may_be_departments(table, column)
         if TRAIN in parts and (plainly or column in named):
             worded.append(column)
         elif column in named and mask_part(table, column) is None:
@@ -65,6 +71,16 @@ def worded_columns(table: Table, columns: list[int], named: set[int]) -> list[in
                 f"test, or be empty, and some nodes must train. It says {some(sorted(values))}."
             )
     return worded
+
+
+def may_be_departments(table: Table, column: int) -> bool:
+    """Whether "training" and "testing" stand beside other words, such as "sales", too often to be slips."""
+    values = values_of(table, column)
+    words = values & PART_OF.keys()
+    if not {"training"} < words <= EVERYDAY_WORDS or "split" in plain(table.names[column]):
+        return False
+    strays = strays_in(values)
+    return bool(np.mean([cell.lower() in strays for cell in table.columns[column]]) > 0.05)
 
 
 def mask_columns(table: Table, columns: list[int], named: set[int]) -> dict[int, int]:

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -123,6 +124,17 @@ def test_new_nodes_are_scaled_as_in_training_and_columns_matched_by_name():
 def test_a_graph_that_does_not_fit_is_refused(trained_on, given, message):
     with pytest.raises(hg.HogeError, match=message):
         hg.fit(hg.GCN(), trained_on, epochs=1).predict(given)
+
+
+def test_a_run_of_version_1_that_took_ids_for_a_feature_says_how_to_go_on():
+    frame = pytest.importorskip("pandas").DataFrame({"id": range(6), "size": X[:, 0], "age": X[:, 1]})
+    edge_index, trained_on = np.array(EDGES).T, small_graph(frame.to_numpy(), None)
+    run = hg.fit(hg.GCN(), trained_on, epochs=1)
+    run = replace(run, inputs=run.inputs._replace(means=None, listed=None, read_with=None))
+    with pytest.raises(hg.HogeError, match=r"3 features, and this graph has 2\. .*\.to_numpy\(\)"):
+        run.predict(hg.load(edge_index, features=frame))
+    advised = hg.load(edge_index, features=frame.to_numpy())
+    assert_allclose(run.probabilities(advised), run.probabilities(trained_on), atol=1e-6)
 
 
 def test_a_gat_saved_without_biases_opens_with_zeros(tmp_path):

@@ -25,15 +25,13 @@ YES_OR_NO = MISSING | {*TRUTH, "0", "1", "0.0", "1.0"}
 def splits_from(table: Table, columns: list[int], reading: Reading) -> tuple[set[int], list[Split]]:
     """Those of the columns that hold a split, and the splits to use, as masks over the table's rows."""
     named = table.select([reading.split_column], reading.found) if reading.split_column else set()
-    worded, masks = worded_columns(table, columns, named), mask_columns(table, columns, named)
+    worded, departments = worded_columns(table, columns, named)
+    masks = mask_columns(table, columns, named)
     holding = {*worded, *masks.values()}
     if reading.model or (reading.split_column and not named):
         return holding, []
-    for column in columns:
-        if column not in holding and may_be_departments(table, column):
-            reading.note(
-                table.origin, f"{table.names[column]!r} was not taken for a split (see --split-column)"
-            )
+    for column in departments:
+        reading.note(table.origin, f"{table.names[column]!r} was not taken for a split (see --split-column)")
     used = [column for column in worded if column in named or not named]
     splits = [from_words(table, column, reading) for column in used]
     if not used and TRAIN in masks and len(masks) > 1:
@@ -53,31 +51,37 @@ def splits_from(table: Table, columns: list[int], reading: Reading) -> tuple[set
 
 
 def split_columns(table: Table, columns: list[int]) -> set[int]:
-    return {*worded_columns(table, columns, set()), *mask_columns(table, columns, set()).values()}
+    worded, _ = worded_columns(table, columns, set())
+    return {*worded, *mask_columns(table, columns, set()).values()}
 
 
-def worded_columns(table: Table, columns: list[int], named: set[int]) -> list[int]:
-    """Those that say train, validation or test. One that the user has `named` may say other things too."""
-    worded = []
+def worded_columns(table: Table, columns: list[int], named: set[int]) -> tuple[list[int], list[int]]:
+    """Those that say train, validation or test, and those passed over because they may list departments.
+
+    One that the user has `named` may say other things too.
+    """
+    worded, departments = [], []
     for column in columns:
         values = values_of(table, column)
         parts = {PART_OF[word] for word in values & PART_OF.keys()}
-        plainly = len(parts) > 1 and len(strays_in(values)) < 3 and not may_be_departments(table, column)
-        if TRAIN in parts and (plainly or column in named):
+        plainly = len(parts) > 1 and len(strays_in(values)) < 3
+        if column not in named and may_be_departments(table, column, values):
+            departments.append(column)
+        elif TRAIN in parts and (plainly or column in named):
             worded.append(column)
         elif column in named and mask_part(table, column) is None:
             raise HogeError(
                 f"--split-column: {table.names[column]!r} in {table.origin} must say train, validation or "
                 f"test, or be empty, and some nodes must train. It says {some(sorted(values))}."
             )
-    return worded
+    return worded, departments
 
 
-def may_be_departments(table: Table, column: int) -> bool:
+def may_be_departments(table: Table, column: int, values: set[str]) -> bool:
     """Whether "training" and "testing" stand beside other words, such as "sales", too often to be slips."""
-    values = values_of(table, column)
     words = values & PART_OF.keys()
-    if not {"training"} < words <= EVERYDAY_WORDS or "split" in plain(table.names[column]):
+    everyday = "training" in words and len(words) > 1 and words <= EVERYDAY_WORDS
+    if not everyday or "split" in plain(table.names[column]):
         return False
     strays = strays_in(values)
     return bool(np.mean([cell.lower() in strays for cell in table.columns[column]]) > 0.05)

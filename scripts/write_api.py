@@ -13,16 +13,30 @@ from hoge_np.models import Model
 from hoge_np.tracing import Trace
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "api.md"
-IN_FULL = (
+MAIN = (
     "load", "Graph", "fit", "Run", "tune", "compare", "check_gradients", "trace", "register_model", "fit_many",
 )  # fmt: skip
+GUIDES = {  # where a page of the manual explains the arguments, we link to it and do not repeat them
+    "load": "[Your own graph](data.md)",
+    "compare": "[Comparing models](choosing.md#comparing-models)",
+    "check_gradients": "[Checking a gradient](maths.md#checking-a-gradient)",
+    "trace": "[Stepping through a model](tracing.md)",
+    "fit_many": "[Many runs](training.md#many-runs)",
+}
 MEMBERS = {"Graph": hg.Graph, "Run": hg.Run, "trace": Trace}
 MODELS = [name for name in hg.__all__ if hasattr(getattr(hg, name), "init")]
-DESCRIBED = ("analysis", "plot", "exercises", "experiments", "data", "graph", "optim")
+LISTED = {  # modules whose names speak for themselves, or are explained on another page
+    "plot": "draws pictures. A function that takes matplotlib Axes, `ax`, draws on them and returns them",
+    "exercises": "sets and marks [the exercises](exercises.md)",
+    "experiments": "holds and reruns [the results](results.md)",
+    "data": "makes the [built-in and synthetic graphs](data.md#named-data-sets)",
+    "graph": "makes [Â](maths.md#notation) and [receptive fields](training.md#only-the-rows-that-the-loss-needs)",
+    "optim": "is [Adam](maths.md#adam)",
+}
 INTRODUCTION = """# API reference
 
-These names stay supported, and anything else may change. `help(name)` has the whole docstring, and
-`hoge-np COMMAND --help` has the command line. Bad input raises `HogeError`."""
+These names stay supported, and anything else may change. `help(name)` says more about each, and
+`hoge-np COMMAND --help` explains every flag. Bad input raises `HogeError`."""
 PAIRS = """Each of these returns its output and a cache, and has a backward pass that is named like
 `linear_backward(d_out, cache)`. [The maths](maths.md) has their equations."""
 
@@ -46,12 +60,14 @@ def doc(thing: Any) -> str:
     return "" if not text or re.match(r"\w+\(.*\)$", text) else inspect.cleandoc(text)
 
 
+def first_sentence(thing: Any) -> str:
+    paragraph = doc(thing).partition("\n\n")[0]
+    return re.split(r"(?<=[a-z)`\]]\.) ", " ".join(paragraph.split()))[0]
+
+
 def described(things: dict[str, Any]) -> str:
     """A line for each, with the first sentence of its docstring. Those that have none share the last line."""
-    firsts = {
-        name: re.split(r"(?<=[a-z)`\]]\.) ", " ".join(doc(thing).split()))[0]
-        for name, thing in things.items()
-    }
+    firsts = {name: first_sentence(thing) for name, thing in things.items()}
     lines = [f"- `{call(name, things[name])}`: {first}" for name, first in firsts.items() if first]
     others = {name: things[name] for name, first in firsts.items() if not first}
     return "\n".join(lines + [f"- Also {listed(others)}"] * bool(others))
@@ -61,10 +77,19 @@ def listed(things: dict[str, Any]) -> str:
     return ", ".join(f"`{call(name, thing)}`" for name, thing in things.items()) + "."
 
 
-def in_full(name: str) -> str:
+def block(things: dict[str, Any], *after: str) -> str:
+    """Each signature on a line of its own, and then any text that goes with them."""
+    calls = (textwrap.fill(call(*item), 110, subsequent_indent="    ") for item in things.items())
+    return "```text\n" + "\n\n".join(["\n".join(calls), *after]) + "\n```"
+
+
+def section(name: str) -> str:
     thing = getattr(hg, name)
-    heading = textwrap.fill(call(name, thing), 110, subsequent_indent="    ")
-    parts = [f"## {name}", f"```text\n{heading}\n\n{doc(thing)}\n```"]
+    if name in GUIDES:
+        body = f"{block({name: thing})}\n\n{first_sentence(thing)} See {GUIDES[name]}."
+    else:
+        body = block({name: thing}, doc(thing))
+    parts = [f"## {name}", body]
     if kind := MEMBERS.get(name):
         fields = getattr(kind, "__dataclass_fields__", {})
         members = {key: getattr(kind, key) for key in vars(kind) if key[0] != "_" and key not in fields}
@@ -84,26 +109,30 @@ def layers() -> list[str]:
         things = public(room)
         pairs = {name: thing for name, thing in things.items() if f"{name}_backward" in things}
         rest = {name: things[name] for name in things if name.removesuffix("_backward") not in pairs}
-        parts += [f"In `hoge_np.{room}`: {listed(pairs)}", f"These stand alone: {listed(rest)}"]
+        parts += [
+            f"In `hoge_np.{room}`: {listed(pairs)}",
+            f"These have no such backward pass: {listed(rest)}",
+        ]
     return parts
 
 
 def page() -> str:
-    others = {
-        name: getattr(hg, name) for name in hg.__all__ if name not in (*IN_FULL, *MODELS, "__version__")
-    }
+    others = {name: getattr(hg, name) for name in hg.__all__ if name not in (*MAIN, *MODELS, "__version__")}
     models = f"[Training](training.md#models) gives the settings of {listed(dict.fromkeys(MODELS))}"
     parts = [
         INTRODUCTION,
-        *map(in_full, IN_FULL),
+        *map(section, MAIN),
         "## The rest of `hoge_np`",
         models,
         described(others),
         *layers(),
     ]
-    for room in DESCRIBED:
-        summary = str(importlib.import_module(f"hoge_np.{room}").__doc__).splitlines()[0]
-        parts += [f"## `hoge_np.{room}`", summary, described(public(room))]
+    parts += [
+        "## Other modules",
+        "`hoge_np.analysis` measures models and graphs:",
+        described(public("analysis")),
+    ]
+    parts += [f"`hoge_np.{room}` {job}:\n\n{block(public(room))}" for room, job in LISTED.items()]
     return "\n\n".join(parts) + "\n"
 
 

@@ -6,6 +6,7 @@ beside them, so read them again whenever the results change.
 
 import re
 from pathlib import Path
+from typing import Any
 
 from hoge_np import experiments
 from hoge_np.arrays import Array
@@ -17,14 +18,18 @@ from hoge_np.experiments.public_splits import headline
 from hoge_np.experiments.receptive_fields import mean_gate
 from hoge_np.experiments.records import accuracy, values
 from hoge_np.experiments.sparsity import pair
-from hoge_np.sweeps.summaries import difference, paired_difference
+from hoge_np.sweeps.summaries import difference, markdown, paired_difference
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = ROOT / "README.md", ROOT / "docs" / "results.md"
 PICTURES = ROOT / "docs" / "pictures"
+LEFT_OUT = {  # columns that the page gives in a sentence, or that bear on nothing it says
+    "later-models": ("metric", "validation"),
+    "tuning": ("metric",),
+}
 
 
-def lead(experiment: str, model: str, rival: str, **where: object) -> str:
+def lead(experiment: str, model: str, rival: str, **where: Any) -> str:
     runs = (accuracy(stored(experiment), model=name, **where) for name in (model, rival))
     return f"{difference(*runs)}"
 
@@ -40,23 +45,23 @@ def mixhop_claims() -> list[tuple[str, str, str]]:
     return [
         (
             "H1. MixHop learns delta operators, most at low homophily",
-            "**Partly.** It has more at low homophily, but always fewer than random weights have.",
+            "**Partly.** It has more at low homophily, but always fewer than random weights would give.",
             f"A second-layer column holds {deltas} more [deltas](#deltas) at h = 0 than at h = 0.9.",
         ),
         (
             "H2. MixHop beats GCN, most at low homophily",
-            "**Holds at low homophily, but through power 0.** On the citation graphs they are level. Power 2 pays "
-            "where a third and fourth hop bring something new.",
+            "**Holds at low homophily, but thanks to power 0,** a node's own features. Power 2 pays where a third "
+            "and fourth hop bring something new.",
             f"At [h = 0](#homophily), power 0 adds {lead('homophily', CONTROL, 'GCN', h=0)} points to a GCN, and "
-            f"power 2 then adds {lead('homophily', 'MixHop', CONTROL, h=0)}. On the [public splits](#public-splits), "
-            f"MixHop leads GCN by {leads}. [Power 2 adds](#powers) {pays['communities']} on `communities` and "
-            f"{pays['cora']} on Cora.",
+            f"power 2 then adds {lead('homophily', 'MixHop', CONTROL, h=0)}. It [adds](#powers) {pays['communities']} "
+            f"on `communities` and {pays['cora']} on Cora. On the [public splits](#public-splits), MixHop is about "
+            f"level with GCN: {leads}.",
         ),
         (
             "H3. The best architecture differs from graph to graph",
             "**Partly.** The learned widths differ, but are no more accurate than the default.",
             f"Power 2 gets {difference(*power_2):.0f} more [first-layer columns](#architectures) on Cora than on "
-            "Pubmed. On Cora, using the learned widths changes the accuracy by "
+            "Pubmed. On Cora, the learned widths change the accuracy by "
             f"{lead('public-splits', 'MixHop, learned', 'MixHop', graph='cora')} points.",
         ),
     ]
@@ -65,7 +70,7 @@ def mixhop_claims() -> list[tuple[str, str, str]]:
 def ahoge_claims() -> list[tuple[str, str, str]]:
     fields = stored("receptive-fields")
     built = stored("conflict")
-    local, far = (conflict.gates_of(built, "AHOGE", kind) for kind in conflict.KINDS)
+    local = conflict.gates_of(built, "AHOGE", "local")
     gate = paired_difference(mean_gate(fields, "chain"), mean_gate(fields, "core"))
     deep = difference(*(accuracy(stored("depth"), model="AHOGE", hops=hops) for hops in (64, 8)))
 
@@ -88,8 +93,7 @@ def ahoge_claims() -> list[tuple[str, str, str]]:
         (
             "AHOGE 1. The gates give each node the receptive field that it needs",
             "**Only when far hops harm some nodes.** Even then, one gate for all is about as accurate.",
-            f"On [`conflict`](#conflict), the last gate is {local[:, -1].mean():.2f} "
-            f"for nodes that should stay local and {far[:, -1].mean():.2f} for the others. On "
+            "On [`conflict`](#conflict), the gates open only for nodes that should stay local. On "
             f"[`communities`](#receptive-fields), chains need the most hops, yet their gates are {gate:.3f} more open "
             f"than the cores'. A gate for each node adds {conflict.gain(built, 'conflict')} points on `conflict` and "
             f"{conflict.gain(built, 'cora')} on Cora.",
@@ -97,30 +101,38 @@ def ahoge_claims() -> list[tuple[str, str, str]]:
         (
             "AHOGE 2. It resists over-smoothing",
             "**Holds.**",
-            f"AHOGE is best on Cora with 8 hops, and [going to 64](#depth) changes its accuracy by only {deep} "
+            f"On Cora, AHOGE is best with 8 hops, and [going to 64](#depth) changes its accuracy by only {deep} "
             f"points. With 64 hops it leads GCN by {lead('depth', 'AHOGE', 'GCN', hops=64)}.",
         ),
         (
             "AHOGE 3. The highway keeps gradients from vanishing or exploding",
             "**Holds for the usual starting weights, but not for large ones.**",
             f"On its way back through 64 hops, the [gradient grows](#gradients) by {grows('AHOGE, no highway', 1)} "
-            f"powers of ten without the highway, and by {grows('AHOGE', 1)} with it. If the weights start 30 times "
-            f"as large, it grows by {grows('AHOGE', 30)} even with the highway.",
+            f"powers of ten without the highway, and by {grows('AHOGE', 1)} with it. From weights 30 times "
+            f"as large, it grows by {grows('AHOGE', 30)} even with it.",
         ),
         (
             "AHOGE 4. The adaptive gate opens in later layers",
-            "**Holds for nodes that far hops harm.** On the three citation graphs, the gate closes.",
+            "**Holds for nodes that far hops harm.** On the citation graphs, it closes.",
             f"From hop 2 to hop 6, the mean gate changes by {opens(local)} for the local nodes of "
             f"[`conflict`](#conflict), and by {real}.",
         ),
         (
             "AHOGE 5. Higher order matters most on sparse graphs",
             "**Not supported.**",
-            "When [three quarters of Cora's edges are removed](#sparsity), what AHOGE gains from five more hops "
-            f"changes by {sparser('AHOGE, 6 hops − 1 hop')} points, and MixHop's lead on GCN changes by "
+            "[Removing three quarters of Cora's edges](#sparsity) changes AHOGE's gain from five more hops "
+            f"by {sparser('AHOGE, 6 hops − 1 hop')} points, and MixHop's lead on GCN by "
             f"{sparser('MixHop − GCN')}.",
         ),
     ]
+
+
+def main_table(name: str) -> str:
+    """An experiment's first table, without the columns that the page leaves out."""
+    lines = experiments.table(name).partition("\n\n")[0].splitlines()
+    header, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines)
+    kept = [place for place, title in enumerate(header) if title not in LEFT_OUT.get(name, ())]
+    return markdown([header[place] for place in kept], ([row[place] for place in kept] for row in rows))
 
 
 def part(name: str) -> str:
@@ -129,7 +141,7 @@ def part(name: str) -> str:
     if name == "claims":
         rows = [("claim", "verdict", "evidence"), ("---",) * 3, *mixhop_claims(), *ahoge_claims()]
         return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    return experiments.table(name)
+    return main_table(name)
 
 
 def refreshed(page: str) -> str:

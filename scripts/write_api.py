@@ -110,8 +110,9 @@ def layers() -> list[str]:
         pairs = {name: thing for name, thing in things.items() if f"{name}_backward" in things}
         rest = {name: things[name] for name in things if name.removesuffix("_backward") not in pairs}
         parts += [
-            f"In `hoge_np.{room}`: {listed(pairs)}",
-            f"These have no such backward pass: {listed(rest)}",
+            f"In `hoge_np.{room}`:",
+            block(pairs),
+            f"These have no backward pass: {listed(rest)}",
         ]
     return parts
 

@@ -53,9 +53,9 @@ def mixhop_claims() -> list[tuple[str, str, str]]:
             "**Holds at low homophily, but thanks to power 0,** a node's own features. Power 2 pays where a third "
             "and fourth hop bring something new.",
             f"At [h = 0](#homophily), power 0 adds {lead('homophily', CONTROL, 'GCN', h=0)} points to a GCN, and "
-            f"power 2 then adds {lead('homophily', 'MixHop', CONTROL, h=0)}. It [adds](#powers) {pays['communities']} "
-            f"on `communities` and {pays['cora']} on Cora. On the [public splits](#public-splits), MixHop is about "
-            f"level with GCN: {leads}.",
+            f"power 2 then adds {lead('homophily', 'MixHop', CONTROL, h=0)}. [Power 2 adds](#powers) "
+            f"{pays['communities']} on `communities` and {pays['cora']} on Cora. On the "
+            f"[public splits](#public-splits), MixHop is about level with GCN: {leads}.",
         ),
         (
             "H3. The best architecture differs from graph to graph",
@@ -109,7 +109,7 @@ def ahoge_claims() -> list[tuple[str, str, str]]:
             "**Holds for the usual starting weights, but not for large ones.**",
             f"On its way back through 64 hops, the [gradient grows](#gradients) by {grows('AHOGE, no highway', 1)} "
             f"powers of ten without the highway, and by {grows('AHOGE', 1)} with it. From weights 30 times "
-            f"as large, it grows by {grows('AHOGE', 30)} even with it.",
+            f"as large, it grows by {grows('AHOGE', 30)} even with the highway.",
         ),
         (
             "AHOGE 4. The adaptive gate opens in later layers",

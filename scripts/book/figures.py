@@ -57,6 +57,8 @@ def number_figures(page: Page) -> None:
 def set_in_rows(panels: Tag) -> None:
     images = panels.find_all("img")
     row = even_row([int(image["width"]) for image in images], round(WIDEST / SQUEEZE))
+    if len({image["width"] for image in images}) == 1:
+        panels["class"] = ["panels", "alike"]
     for image in images:
         image["width"] = str(int(int(image["width"]) * min(1, WIDEST / row)))
     panels["style"] = f"--row: {min(row, WIDEST)}px"

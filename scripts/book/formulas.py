@@ -28,13 +28,20 @@ def inline(tex: str) -> str:
 
 def displayed(tex: str) -> str:
     parts = "".join(
-        f'<span class="math shown">{escape(part)}</span> ' for part in clauses(NUMBER.sub("", tex))
+        f'<span class="math shown">{escape(with_room(part))}</span> ' for part in clauses(NUMBER.sub("", tex))
     )
     html = f'<span class="scroller"><span class="scroll">{parts}</span></span>'
     if tagged := NUMBER.search(tex):
         number = escape(tagged[1])
         return f'<span class="equation" id="equation-{number}">{html}<span class="number">({number})</span></span>'
     return f'<span class="equation">{html}</span>'
+
+
+def with_room(tex: str) -> str:
+    """KaTeX lets tall rows all but touch. A short, empty row goes between them."""
+    if tex.count(r"\begin") == 1 and r"\begin{aligned}" in tex and re.search(r"\\frac|\\sum", tex):
+        return re.sub(r"\\\\(?!\[)", r"\g<0> \g<0>[-1.1em]", tex)
+    return tex
 
 
 def clauses(tex: str) -> list[str]:

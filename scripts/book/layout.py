@@ -9,7 +9,8 @@ from book import figures
 from book.contents import Page
 from book.markup import element, parse
 
-INDEX = re.compile(r"(?<=\w)(?<!\bd)([_^](?:[a-z]{1,2}|\d))(?![a-z0-9_])")
+INDEX = re.compile(r"(?<=[\w)])(?<!\bd)((?:_|\^−?)(?:[a-z]{1,2}|\d))(?![a-z0-9_])")
+TOGETHER = re.compile(r"\(\w, \w\)|\d(?: → \d)+| ∎")
 
 
 def lay_out(page: Page) -> None:
@@ -19,6 +20,8 @@ def lay_out(page: Page) -> None:
         give_title(opening)
     for text in page.body.select(".exercise p"):
         set_indices(page.body, text)
+    for paragraph in page.body.find_all("p"):
+        keep_together(paragraph)
     figures.arrange(page)
     for table in page.body.find_all("table"):
         frame_table(page.body, table)
@@ -58,6 +61,12 @@ def set_indices(body: BeautifulSoup, paragraph: Tag) -> None:
         text.replace_with(*pieces)
 
 
+def keep_together(paragraph: Tag) -> None:
+    """A line does not end inside an edge (0, 1) or a path 0 → 1 → 2, nor just before a proof's last mark."""
+    for text in paragraph.find_all(string=TOGETHER, recursive=False):
+        text.replace_with(TOGETHER.sub(lambda found: found[0].replace(" ", "\N{NO-BREAK SPACE}"), text))
+
+
 def frame_table(body: BeautifulSoup, table: Tag) -> None:
     """On a phone, a table of sentences becomes a list, with its headings repeated. Any other scrolls."""
     table.wrap(element(body, "div", "scroll")).wrap(element(body, "div", "scroller table"))
@@ -78,7 +87,7 @@ def frame_table(body: BeautifulSoup, table: Tag) -> None:
 
 def kind_of_cell(text: str) -> str:
     """A figure such as "82.0 ± 0.7" stays on one line, and words get room for several."""
-    if len(text) > 40:
+    if len(text) > 40 or text.endswith("?"):
         return "sentence"
     if len(text) < 28 and not re.search("[a-z]{3}", text):
         return "figure"

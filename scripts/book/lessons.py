@@ -107,7 +107,7 @@ def apart(run: list[Cell], inner_marks: tuple[str, ...]) -> list[list[Cell]]:
 
 def split(source: str, hide_all: bool) -> tuple[str, str]:
     """The code to read, and the code that only draws."""
-    lines, start = re.sub(r"  # noqa: .*", "", source).splitlines(), 0
+    lines, start = re.sub(r"  # (?:noqa|fmt): .*", "", source).splitlines(), 0
     shown: list[str] = []
     hidden: list[str] = []
     for statement in ast.parse(source).body:

@@ -26,15 +26,17 @@ def listing(text: str, language: str, kind: str = "code") -> str:
     text = text.strip("\n")
     marked = "".join(python(text)) if language == "python" else escape(text)
     lines = "".join(
-        f'<span class="{line_classes(line, kind)}">{line}\n</span>' for line in marked.split("\n")
+        f'<span class="line{" sentence" * (kind == "printed" and may_wrap)}">{line}\n</span>'
+        for line, may_wrap in zip(marked.split("\n"), sentences(text.split("\n")), strict=False)
     )
     wide = " wide" if max(map(len, text.split("\n"))) > FITS_THE_TEXT else ""
     return f'<div class="scroller {kind}{wide}"><pre class="scroll">{lines}</pre></div>\n'
 
 
-def line_classes(line: str, kind: str) -> str:
-    """A printed sentence may wrap. A row of a printed table may not."""
-    return "line sentence" if kind == "printed" and not re.search(r"  |\|", line) else "line"
+def sentences(lines: list[str]) -> list[bool]:
+    """Which lines are no rows of a table. A row has padding, or is as long as one that has."""
+    row_lengths = {len(line) for line in lines if re.search(r"  |\|", line)}
+    return [len(line) not in row_lengths for line in lines]
 
 
 def python(text: str) -> Iterator[str]:

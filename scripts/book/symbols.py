@@ -14,11 +14,11 @@ IN_CODE = {
     "graph": r"a_hat\w*|a_bar|adjacency|blocks",
     "feature": r"x|h\d?|h_\w+",
     "weight": r"[wv]\d|w|[wu]_\w+|weights?|params",
-    "gate": r"gates?|\w+_gate|reset|update",
+    "gate": r"gates?|(?!my_)\w+_gate|reset|update",
 }
 
 GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
-SCRIPTS = rf"(?:'|[_^](?:{GROUP}|\\[a-zA-Z]+(?:{GROUP})?|[^\\{{]))*"
+SCRIPTS = rf"(?: ?'| ?[_^](?:{GROUP}|\\[a-zA-Z]+(?:{GROUP})?|[^\\{{]))*"
 WORDS = rf"\\(?:text\w*|math\w+|operatorname\*?|begin\{{array\}}|begin|end)\s*(?:{GROUP}|\w)"
 ACCENT = r"\\(?:hat|bar|tilde)"
 INDEX = r"[_^](?:\w|\{[a-z]+\})"

@@ -69,11 +69,16 @@ def test_tags_make_blocks_and_leave_cells_out(build):
 
 
 def test_an_exercise_has_its_indices_set_and_its_names_kept(build):
-    page = build(text("**Exercise.** Â^k W_ij, d_h, a_hat and `x_i`", "exercise"))
+    page = build(text("**Exercise.** Â^k W_ij, (Aᵀ)^j e^−x, d_h, a_hat and `x_i`", "exercise"))
     assert (
         page.select_one(".exercise p + p").decode_contents().strip()
-        == "Â<sup>k</sup> W<sub>ij</sub>, d_h, a_hat and <code>x_i</code>"
+        == "Â<sup>k</sup> W<sub>ij</sub>, (Aᵀ)<sup>j</sup> e<sup>−x</sup>, d_h, a_hat and <code>x_i</code>"
     )
+
+
+def test_no_row_of_a_printed_table_wraps(build):
+    page = build(code("report()", "   GCN: 0.9\nMixHop: 0.1\nThe second is better."))
+    assert [line.text for line in page.select(".printed .sentence")] == ["The second is better.\n"]
 
 
 def test_text_stays_text(build):
@@ -100,6 +105,7 @@ def test_every_fault_is_named(build):
             r"[gradient dH'] = \mathrm{ReLU}([gate G]) \text{ And Here}",
         ),
         (r"\tilde A_{ij} \hat{H} a_{hidden}", r"[graph \tilde A_{ij}] [feature \hat{H}] a_{hidden}"),
+        (r"\hat A ^{j} W_{r} '", r"[graph \hat A ^{j}] [weight W_{r} ']"),
         (r"\Vert \mathbb R \cdot Y_W", r"\Vert \mathbb R \cdot Y_W"),
     ],
 )

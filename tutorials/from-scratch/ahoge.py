@@ -22,7 +22,7 @@ from scipy import sparse
 
 
 def make_graph(rng, nodes=2000, classes=4):
-    """Half the nodes have telling features and random friends. Half have faint ones, and befriend classmates."""
+    """Half the nodes have telling features and random friends. Half have faint ones, and pick classmates."""
     labels = np.arange(nodes) % classes
     half = nodes // 2
     strength = np.where(np.arange(nodes) < half, 2, 0.35)

@@ -8,6 +8,7 @@ than one in twenty graphs where the truth is no, or if higher order is found on 
 """
 
 import argparse
+import io
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -18,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import hoge_np as hg
-from hoge_np.files import write_atomically
+from hoge_np.files import write_file
 from hoge_np.graph.neighbours import neighbour_mean
 from hoge_np.sweeps.comparison import Comparison
 from hoge_np.sweeps.contenders import BASELINE, CONTENDERS
@@ -112,8 +113,8 @@ def compared(graph: hg.Graph, file: Path, count: int, trials: int | None, jobs: 
             for part, rows in found.probabilities.items()
             for name, each in rows.items()
         }
-        with write_atomically(file) as output:
-            np.savez(output, metric=found.metric, **arrays)
+        np.savez(output := io.BytesIO(), metric=found.metric, **arrays)
+        write_file(file, output.getvalue())
     with np.load(file) as kept:
         guesses = {
             part: {n: list(kept[f"{part} {n}"]) for n in CONTENDERS} for part in ("validation", "test")

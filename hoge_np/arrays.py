@@ -14,13 +14,16 @@ A model takes its blocks in order. That lets `fit` empty the rows of a later blo
 
 from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
 
 Array: TypeAlias = NDArray[Any]  # float32 to train; float64 and complex128 to check gradients
 Sparse: TypeAlias = csr_array
 Matrix: TypeAlias = Any  # an Array or a Sparse
-InputGradient: TypeAlias = (
-    Any  # an Array, or None for sparse features, whose gradient would be dense and huge
-)
+InputGradient: TypeAlias = Any  # an Array, or None for sparse features: theirs would be dense and huge
 Params: TypeAlias = dict[str, Array]  # weights by name; their gradients use the same names
+
+
+def dense(value: Matrix) -> Array:
+    return value.toarray() if issparse(value) else np.asarray(value)

@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from hoge_np.errors import HogeError
 
@@ -47,17 +47,15 @@ def check_free(paths: Iterable[Path], overwrite: bool, inputs: Iterable[str | Pa
             raise HogeError(f"Cannot write {path}: {folder} is not a folder that you can write in.")
 
 
-@contextmanager
-def write_atomically(path: str | Path, *, overwrite: bool = False) -> Iterator[BinaryIO]:
-    """Open a draft beside `path`, and move it into place only once it is complete."""
+def write_file(path: str | Path, content: bytes | str, *, overwrite: bool = False) -> None:
+    """Write a draft beside `path`, and move it into place only once it is complete. Text is written as UTF-8."""
     path = Path(path)
     check_free([path], overwrite)
     draft = path.parent / f".{path.name}.{os.getpid()}.draft"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("wb") as file:
-                yield file
+            draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
@@ -87,9 +85,8 @@ def write_together(folder: Path, *, overwrite: bool = False) -> Iterator[Path]:
 
 def write_csv(path: str | Path, rows: Iterable[Sequence[Any]], *, overwrite: bool = False) -> None:
     text = csv_text(rows)
-    with write_atomically(path, overwrite=overwrite) as file:
-        # Excel reads UTF-8 only after a byte-order mark, which plain ASCII can do without.
-        file.write(text.encode("utf-8" if text.isascii() else "utf-8-sig", errors="replace"))
+    # Excel reads UTF-8 only after a byte-order mark, which plain ASCII can do without.
+    write_file(path, text if text.isascii() else "\ufeff" + text, overwrite=overwrite)
 
 
 def csv_text(rows: Iterable[Sequence[Any]]) -> str:

@@ -1,31 +1,26 @@
 """A bar for long work, in a terminal or a notebook."""
 
 import sys
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 LONG = 3.0  # seconds, after which work in a notebook shows its progress unasked
 
 
-def progress_bar(total: int, shown: bool | None, unit: str = "run", title: str | None = None) -> Any:
-    """True shows it in a terminal or a notebook, and None only in a notebook, once the work has proved long."""
+@contextmanager
+def progress_bar(total: int, shown: bool | None, unit: str = "run", title: str = "") -> Iterator[Callable]:
+    """Gives the function that counts work as done. If `shown` is None, only long work in a notebook shows it."""
+    if not (shown or (shown is None and in_a_notebook())):
+        yield lambda done=1: None  # even a hidden bar would hold a lock of the system's
+        return
     from tqdm import tqdm
 
-    options: dict[str, Any] = {"disable": None if shown else True}
-    if in_a_notebook() and shown is not False:
+    options: dict[str, Any] = {"disable": None}
+    if in_a_notebook():
         options = {"file": NotebookLine(), "delay": 0 if shown else LONG, "ncols": 80, "ascii": False}
-    return tqdm(desc=title, total=total, unit=unit, leave=False, **options)
-
-
-def counted(epochs: Iterable, total: int, shown: bool | None) -> Generator:
-    """The same epochs. With nothing to show, no bar is made: even a hidden one holds a lock of the system's."""
-    if not shown and not (shown is None and in_a_notebook()):
-        yield from epochs
-        return
-    with progress_bar(total, shown, "epoch") as bar:
-        for epoch in epochs:
-            bar.update()
-            yield epoch
+    with tqdm(desc=title, total=total, unit=unit, leave=False, **options) as bar:
+        yield bar.update
 
 
 def in_a_notebook() -> bool:

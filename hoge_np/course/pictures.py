@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from scipy.sparse import issparse
 
 from hoge_np import Graph
+from hoge_np.arrays import dense
 from hoge_np.course.figures import show
 from hoge_np.course.vector import FEATURE, GATE, GRADIENT, GRAPH, WEIGHT
 
@@ -42,8 +42,7 @@ def matrices(*items: Any, caption: str = "") -> None:
             sign = item
             continue
         title, matrix, *block = item
-        matrix = matrix.toarray() if issparse(matrix) else np.asarray(matrix, float)
-        matrix = matrix.reshape(len(matrix), -1)
+        matrix = dense(matrix).astype(float).reshape(np.shape(matrix)[0], -1)
         figures.append(draw_matrix(sign, title, matrix, *block))
         words.append(f"{SIGNS.get(sign, sign)} {in_words(title, matrix)}".strip())
         sign = ""

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import issparse
 
-from hoge_np.arrays import Array
+from hoge_np.arrays import Array, dense
 from hoge_np.exercises.exercise import Exercise, Trial
 from hoge_np.exercises.layouts import by_name
 from hoge_np.exercises.report import Unusable
@@ -123,7 +123,7 @@ def arrays_in(exercise: Exercise, arguments: tuple) -> dict[str, Array]:
 
 def walk(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(value, (np.ndarray, int, float)) or issparse(value):
-        yield name, value.toarray() if issparse(value) else np.asarray(value)
+        yield name, dense(value)
     elif isinstance(value, dict) or type(value) in (list, tuple):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from walk(f"{name}[{key!r}]", item)
@@ -134,6 +134,6 @@ def walk(name: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 def as_array(value: Any) -> Array | None:
     try:
-        return None if value is None else np.array(value.toarray() if issparse(value) else value, np.float64)
+        return None if value is None else np.array(dense(value), np.float64)
     except (TypeError, ValueError):
         return None

@@ -23,6 +23,7 @@ from hoge_np.exercises.marks import Marked, feedback_folder, write_feedback, wri
 from hoge_np.exercises.report import NOT_RUN, Finding, Report
 from hoge_np.exercises.submissions import Work, collect, scratch_folder, some, students_in
 from hoge_np.files import check_free
+from hoge_np.progress import progress_bar
 
 SECONDS, MEGABYTES = 10.0, 2048
 OUT_OF_TIME = 124  # the worker's exit status
@@ -163,16 +164,15 @@ def grade_class(
 def mark_class(
     submissions: Path, out: Path, exercises: list[Exercise], terms: Terms, overwrite: bool
 ) -> dict[str, Marked]:
-    from tqdm import tqdm
-
     ours = [feedback_folder(out), *(Path(exercise.bank) for exercise in exercises if exercise.bank)]
+    marks = {}
     with scratch_folder() as scratch:
         students = students_in(submissions, exercises, scratch, ours)
         check_free([out, feedback_folder(out)], overwrite, [*handed_in(submissions, ".csv"), *ours])
-        marks = {
-            student: mark_student(places, exercises, terms)
-            for student, places in tqdm(students.items(), unit="student", leave=False, disable=None)
-        }
+        with progress_bar(len(students), True, "student") as advance:
+            for student, places in students.items():
+                marks[student] = mark_student(places, exercises, terms)
+                advance()
     write_feedback(out, marks, terms.seed)
     for student, marked in marks.items():  # these are for the instructor, so they come after the feedback
         marked.notes.extend(doubts_about_id(student, marks))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hoge_np.exercises.report import Report
-from hoge_np.files import write_atomically, write_csv
+from hoge_np.files import write_csv, write_file
 
 
 class Marked(NamedTuple):
@@ -29,8 +29,7 @@ def write_feedback(out: Path, marks: dict[str, Marked], seed: int) -> None:
     for student, marked in marks.items():
         heading = f"{student}: {marked.total:.2f} of {len(marked.reports)} (marked with seed {seed})"
         text = "\n\n".join([heading, *marked.notes, *map(str, marked.reports)])
-        with write_atomically(feedback_folder(out) / f"{student}.txt", overwrite=True) as file:
-            file.write(text.encode(errors="replace") + b"\n")
+        write_file(feedback_folder(out) / f"{student}.txt", text + "\n", overwrite=True)
 
 
 def write_marks(out: Path, marks: dict[str, Marked], overwrite: bool) -> None:
@@ -58,5 +57,4 @@ def write_gradescope(path: Path, marked: Marked, seed: int, overwrite: bool) -> 
         for report in marked.reports
     ]
     results = {"output": "\n".join([*marked.notes, f"Marked with seed {seed}."]), "tests": tests}
-    with write_atomically(path, overwrite=overwrite) as file:
-        file.write(json.dumps(results, indent=2).encode())
+    write_file(path, json.dumps(results, indent=2), overwrite=overwrite)

@@ -13,7 +13,7 @@ from hoge_np.exercises.bank import BY_NUMBER, Banks, choose
 from hoge_np.exercises.calling import arrays_in
 from hoge_np.exercises.exercise import Draw, Exercise
 from hoge_np.exercises.layouts import sketch
-from hoge_np.files import write_atomically
+from hoge_np.files import write_file
 
 
 def write_starters(
@@ -29,8 +29,7 @@ def write_starters(
         # The practice layer makes way for the student's own, if it is still just as we wrote it.
         is_practice = bool(exercise.student) and found == [path] and is_practice_starter(path, exercise)
         if not found or is_practice:
-            with write_atomically(path, overwrite=is_practice) as file:
-                file.write(starter(exercise).encode())
+            write_file(path, starter(exercise), overwrite=is_practice)
             written.append(path)
     return written
 

@@ -1,29 +1,28 @@
 """H3: the widths that group lasso learns for each graph, and their spread over seeds."""
 
+from functools import partial
 from typing import Any
 
-from hoge_np import MixHop, load, plot, search
+from hoge_np import Graph, MixHop, load, plot, search
 from hoge_np.data.named import PLANETOID
-from hoge_np.experiments.lab import QUICK_EPOCHS, Lab, Record, scores
-from hoge_np.experiments.records import distinct, select, values
-from hoge_np.graph import Graph
+from hoge_np.experiments.lab import QUICK_EPOCHS, Lab, Record, numbered, scores
+from hoge_np.experiments.records import by, select, values
 from hoge_np.sweeps.summaries import markdown, spread
 
 PUBLISHED = {"cora": "24/18/18, then 0/35/21", "pubmed": "17/23/20, then 9/9/42"}
 
 
-def search_once(graph: Graph, task: Record) -> Record:
-    found = search(graph, **task["options"])
+def search_once(graph: Graph, presets: Any, **options: Any) -> Record:
+    """`presets` are given only so that a change to them is not mistaken for finished work."""
+    found = search(graph, **options)
     learned = {"widths": found.widths, "alive": found.chosen.alive, "warnings": found.warnings}
     return learned | scores(found.run)
 
 
 def searches(lab: Lab, graph: Graph) -> list[Record]:
     options: Record = lab.pick({}, {"width": 35, "epochs": QUICK_EPOCHS})
-    # The tuned settings are part of the task, so that a change to them is not mistaken for finished work.
-    tuned = graph.presets.get("mixhop")
-    tasks = [{"options": options | {"seed": seed}, "tuned": tuned} for seed in lab.seeds(6)]
-    return lab.each(search_once, graph, tasks, {"graph": graph.name})
+    task = partial(search_once, presets=graph.presets.get("mixhop"), **options)
+    return numbered({"graph": graph.name}, lab.do(graph, [partial(task, seed=n) for n in lab.seeds(6)]))
 
 
 def learned_model(graph: Graph, found: list[Record]) -> MixHop:
@@ -39,20 +38,18 @@ def measure(lab: Lab) -> list[Record]:
 
 def table(records: list[Record]) -> str:
     rows = []
-    for name in distinct(records, "graph"):
-        widths = values(records, "widths", graph=name)
-        best = max(select(records, graph=name), key=lambda record: record["validation"])["widths"]
+    for name, runs in by(records, "graph").items():
+        widths, best = values(runs, "widths"), max(runs, key=lambda record: record["validation"])["widths"]
         layers = [" / ".join(spread(widths[:, layer, power], 0) for power in range(3)) for layer in range(2)]
-        warned = sum(bool(record["warnings"]) for record in select(records, graph=name))
+        warned = sum(bool(record["warnings"]) for record in runs)
         chosen = ", then ".join("/".join(map(str, layer)) for layer in best)
         rows.append([name, *layers, chosen, PUBLISHED.get(name, ""), f"{warned} of {len(widths)}"])
-    return markdown(
-        ["graph", "layer 1, powers 0 / 1 / 2", "layer 2", "best by validation", "published", "warned"], rows
-    )
+    header = ["graph", "layer 1, powers 0 / 1 / 2", "layer 2", "best by validation", "published", "warned"]
+    return markdown(header, rows)
 
 
 def draw(records: list[Record]) -> Any:
-    names = distinct(records, "graph")
+    names = by(records, "graph")
     figure, axes = plot.figure(1, len(names), (3, 3.4), squeeze=False, sharey=True)
     for ax, name in zip(axes[0], names, strict=True):
         plot.learned_widths(ax, values(records, "widths", graph=name)).set(title=name, ylim=(0, 64))

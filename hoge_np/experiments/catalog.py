@@ -4,7 +4,6 @@ Each experiment is a module with `measure(lab)`, which returns records, and `tab
 """
 
 import importlib
-import io
 import json
 from pathlib import Path
 from types import ModuleType
@@ -12,7 +11,8 @@ from typing import Any
 
 from hoge_np.errors import HogeError
 from hoge_np.experiments.lab import Lab, Record
-from hoge_np.files import check_free, write_atomically
+from hoge_np.files import check_free, write_file
+from hoge_np.plot.style import as_bytes
 from hoge_np.version import __version__
 
 NAMES = (
@@ -76,11 +76,9 @@ def reproduce(
     records = rounded(experiment(name).measure(Lab(Path(out) / "kept", quick, jobs, scheduler)))
     lines = ",\n".join(json.dumps(record) for record in records)
     data = f'{{"format_version": {FORMAT_VERSION}, "hoge_np": "{__version__}", "records": [\n{lines}\n]}}\n'
-    picture(name, records).savefig(png := io.BytesIO(), format="png")
-    contents = data.encode(), f"{table(name, records)}\n".encode(), png.getvalue()
+    contents: list[Any] = [data, f"{table(name, records)}\n", as_bytes(picture(name, records))]
     for path, content in zip(files, contents, strict=True):
-        with write_atomically(path, overwrite=overwrite) as file:
-            file.write(content)
+        write_file(path, content, overwrite=overwrite)
     return records
 
 

@@ -7,14 +7,8 @@ from hoge_np import AHOGE, GCN, MLP, Graph, MixHop, data, load, plot
 from hoge_np.analysis import SharedGateAHOGE
 from hoge_np.arrays import Array
 from hoge_np.experiments.catalog import stored
-from hoge_np.experiments.lab import (
-    Lab,
-    Record,
-    by_kind,
-    train_and_score,
-    tune_and_score,
-)
-from hoge_np.experiments.records import accuracy, distinct, select, values
+from hoge_np.experiments.lab import Lab, Record, by_kind, numbered
+from hoge_np.experiments.records import accuracies, accuracy, by, select, values
 from hoge_np.sweeps.summaries import Difference, difference, markdown, paired_difference, spread
 from hoge_np.training.fields import model_fields, with_fields
 
@@ -37,15 +31,14 @@ GRAPHS, SEEDS = 6, 5
 def on_conflict(lab: Lab) -> list[Record]:
     """One graph's validation nodes choose each model's dropout. Then each seed draws a new graph."""
     searches = [lab.search(model, 0, 0, RATES, 4, **HELD) for model in MODELS.values()]  # all four pairs
-    winners = lab.do(tune_and_score, data.conflict(seed=GRAPHS), searches)
+    winners = lab.do(data.conflict(seed=GRAPHS), searches)
     rates = {label: {name: best[name] for name in RATES} for label, best in zip(MODELS, winners, strict=True)}
-    work, records = partial(train_and_score, inspect=partial(by_kind, kinds=KINDS)), []
+    models, records = [with_fields(model, **rates[label]) for label, model in MODELS.items()], []
     for seed in lab.seeds(GRAPHS):
         graph = data.conflict(seed)
-        plans = [
-            lab.plan(with_fields(MODELS[label], **rates[label]), graph, seed, **HELD) for label in MODELS
-        ]
-        for label, found in zip(MODELS, lab.do(work, graph, plans), strict=True):
+        plans = [lab.plan(model, graph, seed, **HELD) for model in models]
+        runs = lab.carry_out(graph, plans, partial(by_kind, kinds=KINDS))
+        for label, found in zip(MODELS, runs, strict=True):
             records.append({"graph": "conflict", "model": label, "seed": seed} | rates[label] | found)
     return records
 
@@ -57,7 +50,7 @@ def control_on(lab: Lab, graph: Graph) -> list[Record]:
         chosen = lab.plan(AHOGE(), graph, seed)
         rates = {name: rate for name, rate in model_fields(chosen.model).items() if name.endswith("dropout")}
         plans.append(chosen._replace(model=SharedGateAHOGE(**rates)))
-    return lab.each(train_and_score, graph, plans, {"graph": graph.name, "model": CONTROL})
+    return numbered({"graph": graph.name, "model": CONTROL}, lab.carry_out(graph, plans))
 
 
 def measure(lab: Lab) -> list[Record]:
@@ -69,36 +62,32 @@ def gates_of(records: list[Record], model: str, kind: str) -> Array:
     return values(records, f"{kind} adaptive", graph="conflict", model=model)
 
 
-def gain(records: list[Record], graph: str, key: str = "test") -> Difference:
+def gain(records: list[Record], graph: str) -> Difference:
     """AHOGE's lead on the control, in points. On a public split, AHOGE's runs are those of `public-splits`."""
-    control = accuracy(records, key, graph=graph, model=CONTROL)
+    control = accuracy(records, graph=graph, model=CONTROL)
     if graph == "conflict":
-        return paired_difference(accuracy(records, key, graph=graph, model="AHOGE"), control)
+        return paired_difference(accuracy(records, graph=graph, model="AHOGE"), control)
     return difference(accuracy(stored("public-splits"), graph=graph, model="AHOGE"), control)
 
 
 def table(records: list[Record]) -> str:
     rows = []
-    for model in MODELS:
-        runs = select(records, graph="conflict", model=model)
+    for model, runs in by(select(records, graph="conflict"), "model").items():
         row = [model, *(spread(accuracy(runs, key)) for key in ("test", *KINDS))]
         for kind in KINDS:
             gate = gates_of(runs, model, kind).mean(axis=0) if f"{kind} adaptive" in runs[0] else None
             row.append("" if gate is None else f"{gate[0]:.2f} → {gate[-1]:.2f}")
         rows.append(row)
     header = ["on `conflict`", "all nodes", *KINDS, *(f"{kind} gate, hop 2 → 6" for kind in KINDS)]
-    leads = [
-        [name, spread(accuracy(records, graph=name, model=CONTROL)), f"{gain(records, name)}"]
-        for name in distinct(records, "graph")
-    ]
+    controls = accuracies(select(records, model=CONTROL), "graph")
+    leads = [[name, spread(runs), f"{gain(records, name)}"] for name, runs in controls.items()]
     return markdown(header, rows) + "\n\n" + markdown(["graph", CONTROL, "a gate for each node adds"], leads)
 
 
 def draw(records: list[Record]) -> Any:
     figure, axes = plot.figure(1, 3, (3.9, 3.3))
     for ax, kind in zip(axes, KINDS, strict=False):
-        runs = {model: accuracy(records, kind, graph="conflict", model=model) for model in MODELS}
-        plot.scores(ax, runs).set_title(f"{kind} nodes")
+        plot.scores(ax, accuracies(select(records, graph="conflict"), key=kind)).set_title(f"{kind} nodes")
     axes[1].tick_params(labelleft=False)
     gates = {f"{kind} nodes": gates_of(records, "AHOGE", kind).T for kind in sorted(KINDS)}
     hops = range(2, AHOGE().hops + 1)

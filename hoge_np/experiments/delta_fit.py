@@ -1,11 +1,12 @@
 """ReLU networks trained to output the delta operator, measured on graphs that they have not seen."""
 
+from functools import partial
 from typing import Any
 
 from hoge_np import GCN, Graph, MixHop, load, plot
 from hoge_np.analysis import fit_delta
-from hoge_np.experiments.lab import Lab, Record
-from hoge_np.experiments.records import distinct, values
+from hoge_np.experiments.lab import Lab, Record, numbered
+from hoge_np.experiments.records import by, values
 from hoge_np.sweeps.summaries import markdown, spread
 
 MODELS = {
@@ -17,39 +18,34 @@ MODELS = {
 }
 
 
-def fit_once(_: Graph, task: tuple) -> Record:
-    return fit_delta(*task)._asdict()
+def fit_once(_: Graph, **options: Any) -> Record:
+    return fit_delta(**options)._asdict()
 
 
 def measure(lab: Lab) -> list[Record]:
     records, unused = [], load("karate")  # each task generates its own graphs
     for label, model in MODELS.items():
         for graphs in (2, 50):
-            tasks = [(model, graphs, lab.pick(2000, 200), seed) for seed in lab.seeds(4)]
-            records += lab.each(fit_once, unused, tasks, {"model": label, "graphs": graphs})
+            task = partial(fit_once, model=model, graphs=graphs, steps=lab.pick(2000, 200))
+            fits = lab.do(unused, [partial(task, seed=seed) for seed in lab.seeds(4)])
+            records += numbered({"model": label, "graphs": graphs}, fits)
     return records
 
 
 def table(records: list[Record]) -> str:
-    columns = [(graphs, part) for graphs in distinct(records, "graphs") for part in ("seen", "unseen")]
+    columns = [(graphs, part) for graphs in by(records, "graphs") for part in ("seen", "unseen")]
     rows = [
-        [model, *(spread(values(records, part, model=model, graphs=graphs), 3) for graphs, part in columns)]
-        for model in distinct(records, "model")
+        [model, *(spread(values(runs, part, graphs=graphs), 3) for graphs, part in columns)]
+        for model, runs in by(records, "model").items()
     ]
-    return markdown(
-        ["relative squared error", *(f"{graphs} graphs: {part}" for graphs, part in columns)], rows
-    )
+    return markdown(["relative squared error", *(f"{n} graphs: {part}" for n, part in columns)], rows)
 
 
 def draw(records: list[Record]) -> Any:
     figure, axes = plot.figure(1, 2, (4.9, 3), sharex=True, sharey=True)
-    for ax, (graphs, part) in zip(axes, [(2, "seen"), (50, "unseen")], strict=True):
-        errors = {
-            model: values(records, part, model=model, graphs=graphs) for model in distinct(records, "model")
-        }
+    for ax, graphs, part, which in zip(axes, (2, 50), ("seen", "unseen"), ("the same", "new"), strict=True):
+        errors = {model: values(runs, part, graphs=graphs) for model, runs in by(records, "model").items()}
         plot.scores(ax, errors, "relative squared error (1 = answering zero)")
         ax.axvline(1, color="grey", linewidth=0.8, zorder=0)
-        ax.set_title(
-            f"trained on {graphs} graphs,\nmeasured on {'the same' if part == 'seen' else 'new'} ones"
-        )
+        ax.set_title(f"trained on {graphs} graphs,\nmeasured on {which} ones")
     return figure

@@ -1,5 +1,6 @@
 """The size of the gradient at each layer of a deep, untrained AHOGE, with and without its highway."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,27 +8,24 @@ import numpy as np
 from hoge_np import AHOGE, Graph, load, plot
 from hoge_np.analysis import gradient_norms
 from hoge_np.arrays import Array
-from hoge_np.experiments.lab import (
-    Lab,
-    Record,
-)
-from hoge_np.experiments.records import distinct, grid, values
+from hoge_np.experiments.lab import Lab, Record, numbered
+from hoge_np.experiments.records import by, grid, values
 from hoge_np.sweeps.summaries import spread
 
 SCALES = (0.1, 1, 10, 30)  # times the usual starting weights of the gates
 
 
-def backward_once(graph: Graph, task: tuple) -> Record:
-    model, scale, seed = task
+def backward_once(model: AHOGE, scale: float, seed: int, graph: Graph) -> Record:
     return {"log_norms": np.log10(gradient_norms(model, graph, scale, seed)).tolist()}
 
 
 def measure(lab: Lab) -> list[Record]:
     graph, records = load("cora"), []
     for label, highway in {"AHOGE": True, "AHOGE, no highway": False}.items():
+        model = AHOGE(depth=lab.pick(65, 17), highway=highway)
         for scale in SCALES:
-            tasks = [(AHOGE(depth=lab.pick(65, 17), highway=highway), scale, seed) for seed in lab.seeds(5)]
-            records += lab.each(backward_once, graph, tasks, {"model": label, "scale": scale})
+            tasks = [partial(backward_once, model, scale, seed) for seed in lab.seeds(5)]
+            records += numbered({"model": label, "scale": scale}, lab.do(graph, tasks))
     return records
 
 
@@ -38,23 +36,17 @@ def growth(records: list[Record], **conditions: Any) -> Array:
 
 
 def table(records: list[Record]) -> str:
-    def cell(scale: float, model: str) -> str:
-        return spread(growth(records, model=model, scale=scale))
-
+    cells = grid("starting weights ×", records, "scale", "model", lambda runs: spread(growth(runs)))
     key = "log₁₀ of the gradient's norm at H1 over its norm at the last layer: 0 means that it arrives unchanged."
-    return f"{grid('starting weights ×', SCALES, distinct(records, 'model'), cell)}\n\n{key}"
+    return f"{cells}\n\n{key}"
 
 
 def draw(records: list[Record]) -> Any:
     figure, axes = plot.figure(1, len(SCALES), (2.8, 3.4), sharey=True)
-    for ax, scale in zip(axes, SCALES, strict=True):
-        series = {
-            model: values(records, "log_norms", model=model, scale=scale).T
-            for model in distinct(records, "model")
-        }
+    for ax, (scale, runs) in zip(axes, by(records, "scale").items(), strict=True):
+        series = {name: values(own, "log_norms").T for name, own in by(runs, "model").items()}
         layers = range(1, len(series["AHOGE"]) + 1)
-        plot.curves(ax, layers, series, "layer t", "")
-        ax.set_title(f"starting weights × {scale}")
+        plot.curves(ax, layers, series, "layer t", "").set_title(f"starting weights × {scale}")
     axes[0].set_ylabel("size of $dH_t$, in powers of ten")
     plot.one_legend(figure)
     return figure

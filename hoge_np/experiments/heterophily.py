@@ -4,12 +4,8 @@ from typing import Any
 
 from hoge_np import AHOGE, GCN, MLP, MixHop, load
 from hoge_np.experiments.homophily import CONTROL
-from hoge_np.experiments.lab import (
-    Lab,
-    Record,
-    tune_and_score,
-)
-from hoge_np.experiments.records import accuracy, by_graph, distinct
+from hoge_np.experiments.lab import Lab, Record, numbered
+from hoge_np.experiments.records import accuracies, by, by_graph, select
 from hoge_np.sweeps.summaries import markdown, paired_difference, spread
 
 PUBLISHED_MIXHOP = {"texas": 77.8, "wisconsin": 75.9, "cornell": 73.5, "actor": 32.2}
@@ -21,6 +17,7 @@ MODELS: Record = {
     "AHOGE": AHOGE(dropout=0.5),
 }
 SPACE = {"input_dropout": (0.0, 0.5), "l2": (5e-4, 3e-3)}
+HELD: Record = {"lr": 0.03, "epochs": 200, "patience": 30}
 TRIALS = 4
 
 
@@ -29,24 +26,19 @@ def measure(lab: Lab) -> list[Record]:
     for name in lab.pick(list(PUBLISHED_MIXHOP), ["texas"]):
         graph = load(name)
         for label, model in MODELS.items():
-            searches = [
-                lab.search(model, split, split, SPACE, TRIALS, lr=0.03, epochs=200, patience=30)
-                for split in lab.seeds(10)
-            ]
-            records += lab.each(tune_and_score, graph, searches, {"graph": name, "model": label}, "split")
+            searches = [lab.search(model, split, split, SPACE, TRIALS, **HELD) for split in lab.seeds(10)]
+            records += numbered({"graph": name, "model": label}, lab.do(graph, searches), "split")
     return records
 
 
 def table(records: list[Record]) -> str:
     rows = []
-    for name in distinct(records, "graph"):
-        runs = {model: accuracy(records, graph=name, model=model) for model in MODELS}
+    for name in by(records, "graph"):
+        runs = accuracies(select(records, graph=name))
         gain = paired_difference(runs["MixHop"], runs[CONTROL])
         rows.append([name, *map(spread, runs.values()), f"{gain}", PUBLISHED_MIXHOP[name]])
     return markdown(["graph", *MODELS, "power 2 adds", "published MixHop"], rows)
 
 
 def draw(records: list[Record]) -> Any:
-    return by_graph(
-        records, (3.1, 2.6), {name: {"MixHop": score} for name, score in PUBLISHED_MIXHOP.items()}
-    )
+    return by_graph(records, (3.1, 2.6), {name: {"MixHop": x} for name, x in PUBLISHED_MIXHOP.items()})

@@ -4,7 +4,7 @@ from typing import Any
 
 from hoge_np import AHOGE, GCN, MLP, MixHop, load, plot
 from hoge_np.experiments.lab import Lab, Record
-from hoge_np.experiments.records import accuracy, distinct
+from hoge_np.experiments.records import accuracies, accuracy, by, by_model, select
 from hoge_np.sweeps.summaries import difference, markdown, spread
 
 PUBLISHED = {0.0: "40 / 41 / 50", 0.9: "40 / 97 / 100"}  # read off the paper's figure
@@ -29,19 +29,15 @@ def measure(lab: Lab) -> list[Record]:
 
 
 def table(records: list[Record]) -> str:
-    models, rows = distinct(records, "model"), []
-    for h in distinct(records, "h"):
-        runs = {model: accuracy(records, h=h, model=model) for model in models}
+    rows = []
+    for h in by(records, "h"):
+        runs = accuracies(select(records, h=h))
         gains = difference(runs[CONTROL], runs["GCN"]), difference(runs["MixHop"], runs[CONTROL])
         rows.append([h, *map(spread, runs.values()), *map(format, gains), PUBLISHED.get(h, "")])
-    return markdown(["h", *models, "power 0 adds", "power 2 adds", "published MLP / GCN / MixHop"], rows)
+    return markdown(["h", *runs, "power 0 adds", "power 2 adds", "published MLP / GCN / MixHop"], rows)
 
 
 def draw(records: list[Record]) -> Any:
     figure, ax = plot.figure(size=(6, 3.8))
-    hs = distinct(records, "h")
-    series = {
-        model: [accuracy(records, h=h, model=model) for h in hs] for model in distinct(records, "model")
-    }
-    plot.curves(ax, hs, series, "homophily", "test accuracy, %")
+    by_model(ax, records, "h", accuracy, "homophily", "test accuracy, %")
     return figure

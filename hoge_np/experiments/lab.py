@@ -4,22 +4,20 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from hoge_np.arrays import Array
 from hoge_np.graph import Graph, Split
 from hoge_np.models import Model
 from hoge_np.progress import progress_bar
-from hoge_np.sweeps import tuning
-from hoge_np.sweeps.keeping import Workers
-from hoge_np.sweeps.parallel import Work
+from hoge_np.sweeps.parallel import Task, Workers
+from hoge_np.sweeps.tuning import best_run
 from hoge_np.training.fit import carry_out
 from hoge_np.training.run import Run
 from hoge_np.training.settings import Plan, plan
 
 Record = dict[str, Any]  # what one run measured, and under which conditions
 Inspect = Callable[[Graph, Run], Record]  # what to measure of a run, beside its scores
-Space = Mapping[str, Sequence[Any]]
 T = TypeVar("T")
 QUICK_EPOCHS, QUICK_TRIALS = 30, 2
 
@@ -50,24 +48,15 @@ def by_kind(graph: Graph, run: Run, kinds: Sequence[str]) -> Record:
     return record
 
 
-class Search(NamedTuple):
-    """One call of `tune`. It sees one split, since another's training nodes may be this one's test nodes."""
-
-    model: Model
-    split: int | Split
-    seed: int
-    space: Space
-    trials: int
-    settings: Mapping[str, Any]
+def tune_and_score(graph: Graph, space: Mapping, **options: Any) -> Record:
+    """The winner's settings and scores. It sees one split, since another's training nodes may test in this one."""
+    run = best_run(graph, space=space, metric="accuracy", **options)
+    return {name: (vars(run.settings) | vars(run.model))[name] for name in space} | scores(run)
 
 
-def tune_and_score(graph: Graph, search: Search) -> Record:
-    """The winner's settings and scores. Many searches run side by side, so each starts no workers of its own."""
-    run = tuning.tune(
-        graph, search.model, split=search.split, seed=search.seed, space=search.space, trials=search.trials,
-        settings=search.settings, metric="accuracy", jobs=1,
-    ).run  # fmt: skip
-    return {name: (vars(run.settings) | vars(run.model))[name] for name in search.space} | scores(run)
+def numbered(label: Record, records: list[Record], key: str = "seed") -> list[Record]:
+    """Each record, after `label` and its own number."""
+    return [label | {key: number} | record for number, record in enumerate(records)]
 
 
 @dataclass(frozen=True)
@@ -85,36 +74,25 @@ class Lab:
             settings["epochs"] = QUICK_EPOCHS
         return plan(model, graph, split, seed=seed, **settings)
 
-    def search(
-        self, model: Model, split: int | Split, seed: int, space: Space, trials: int, **settings: Any
-    ) -> Search:
+    def search(self, model: Model, split: Any, seed: int, space: Mapping, trials: int, **held: Any) -> Task:
         if self.quick:
-            settings["epochs"], trials = QUICK_EPOCHS, QUICK_TRIALS
-        return Search(model, split, seed, space, trials, settings)
-
-    def train(
-        self,
-        graph: Graph,
-        label: Record,
-        model: Model,
-        runs: int,
-        inspect: Inspect | None = None,
-        **settings: Any,
-    ) -> list[Record]:
-        """Seeds 0, 1, … of one model, two of them in quick mode."""
-        plans = [self.plan(model, graph, seed, **settings) for seed in self.seeds(runs)]
-        return self.each(partial(train_and_score, inspect=inspect), graph, plans, label)
+            held["epochs"], trials = QUICK_EPOCHS, QUICK_TRIALS
+        options = {"models": model, "split": split, "seed": seed, "trials": trials, "settings": held}
+        return partial(tune_and_score, space=space, **options)
 
     def seeds(self, runs: int) -> range:
         return range(self.pick(runs, 2))
 
-    def each(
-        self, work: Work, graph: Graph, tasks: Sequence[Any], label: Record, key: str = "seed"
-    ) -> list[Record]:
-        """Each task's record, which starts with `label` and with the task's number as `key`."""
-        return [label | {key: number} | found for number, found in enumerate(self.do(work, graph, tasks))]
+    def train(self, graph: Graph, label: Record, model: Model, runs: int, **settings: Any) -> list[Record]:
+        """Seeds 0, 1, … of one model, two of them in quick mode. The settings may include `inspect`."""
+        inspect = settings.pop("inspect", None)
+        plans = [self.plan(model, graph, seed, **settings) for seed in self.seeds(runs)]
+        return numbered(label, self.carry_out(graph, plans, inspect))
 
-    def do(self, work: Work, graph: Graph, tasks: Sequence[Any]) -> list[Record]:
-        """work(graph, task) for each task, unless the same code has done it before on the same graph."""
-        with progress_bar(len(tasks), True, title=graph.name) as bar:
-            return Workers(self.jobs, self.scheduler, self.kept).do(work, graph, tasks, bar)
+    def carry_out(self, graph: Graph, plans: Sequence[Plan], inspect: Inspect | None = None) -> list[Record]:
+        return self.do(graph, [partial(train_and_score, chosen=chosen, inspect=inspect) for chosen in plans])
+
+    def do(self, graph: Graph, tasks: Sequence[Task]) -> list[Record]:
+        """Each task's record, unless the same code has made it before on the same graph."""
+        with progress_bar(len(tasks), True, title=graph.name) as advance:
+            return Workers(self.jobs, self.scheduler, self.kept).do(graph, tasks, advance)

@@ -3,8 +3,8 @@
 from typing import Any
 
 from hoge_np import MixHop, load
-from hoge_np.experiments.lab import Lab, Record, tune_and_score
-from hoge_np.experiments.records import accuracy, by_graph, distinct
+from hoge_np.experiments.lab import Lab, Record
+from hoge_np.experiments.records import accuracies, accuracy, by, by_graph
 from hoge_np.sweeps.summaries import Difference, difference, markdown, spread
 from hoge_np.training.fields import with_fields
 
@@ -30,7 +30,7 @@ def measure(lab: Lab) -> list[Record]:
         graph = load(name)
         # The search has a seed of its own, so that its lucky winner is not among the runs.
         searches = [lab.search(model, 0, SEEDS, SPACE, TRIALS, **HELD) for model in MODELS.values()]
-        for (label, model), best in zip(MODELS.items(), lab.do(tune_and_score, graph, searches), strict=True):
+        for (label, model), best in zip(MODELS.items(), lab.do(graph, searches), strict=True):
             rates = {key: best[key] for key in ("input_dropout", "dropout")}
             conditions = {"graph": name, "model": label, "l2": best["l2"]} | rates
             records += lab.train(graph, conditions, with_fields(model, **rates), SEEDS, l2=best["l2"], **HELD)
@@ -44,9 +44,9 @@ def gain(records: list[Record], graph: str, rival: str) -> Difference:
 
 def table(records: list[Record]) -> str:
     rows = []
-    for name in distinct(records, "graph"):
-        scores = [spread(accuracy(records, graph=name, model=model)) for model in MODELS]
-        rows.append([name, *scores, *(f"{gain(records, name, rival)}" for rival in (SAME_DEPTH, SAME_REACH))])
+    for name, runs in by(records, "graph").items():
+        leads = [f"{gain(records, name, rival)}" for rival in (SAME_DEPTH, SAME_REACH)]
+        rows.append([name, *map(spread, accuracies(runs).values()), *leads])
     return markdown(["graph", *MODELS, "MixHop's lead at equal depth", "at equal reach"], rows)
 
 

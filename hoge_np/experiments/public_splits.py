@@ -4,17 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from hoge_np import AHOGE, GCN, MLP, NGCN, GraphGRU, MixHop, Run, load
+from hoge_np import AHOGE, GCN, MLP, NGCN, Graph, GraphGRU, MixHop, Run, load
 from hoge_np.arrays import Array
 from hoge_np.data.named import PLANETOID
 from hoge_np.experiments.architectures import learned_model, searches
-from hoge_np.experiments.lab import (
-    Lab,
-    Record,
-    adaptive_gates,
-)
-from hoge_np.experiments.records import accuracy, by_graph, distinct, grid
-from hoge_np.graph import Graph
+from hoge_np.experiments.lab import Lab, Record, adaptive_gates
+from hoge_np.experiments.records import accuracy, by, by_graph, grid
 from hoge_np.sweeps.summaries import markdown, spread
 
 # Cora, Citeseer, Pubmed. From the MixHop and N-GCN papers; the consistency row's are GRAND's.
@@ -52,45 +47,38 @@ def measure(lab: Lab) -> list[Record]:
     return records
 
 
-def best_half(records: list[Record], **conditions: Any) -> Array:
+def best_half(records: list[Record]) -> Array:
     """The test accuracy of the better half by validation. Ties go to the lower seed, never to the test score."""
-    order = np.argsort(-accuracy(records, "validation", **conditions), kind="stable")
-    return accuracy(records, **conditions)[order[: len(order) // 2]]
+    order = np.argsort(-accuracy(records, "validation"), kind="stable")
+    return accuracy(records)[order[: len(order) // 2]]
 
 
-def published(model: str, graph: str) -> float | None:
-    return PUBLISHED[model][PLANETOID.index(graph)] if model in PUBLISHED else None
+def published(run: Record) -> float | None:
+    return PUBLISHED[run["model"]][PLANETOID.index(run["graph"])] if run["model"] in PUBLISHED else None
 
 
 def table(records: list[Record]) -> str:
-    names = distinct(records, "graph")
+    def cell(runs: list[Record]) -> str:
+        figures = f"{best_half(runs).mean():.1f}", published(runs[0])
+        return f"{spread(accuracy(runs))} ({', '.join(str(f) for f in figures if f)})"
 
-    def cell(**where: str) -> str:
-        figures = f"{best_half(records, **where).mean():.1f}", published(where["model"], where["graph"])
-        return f"{spread(accuracy(records, **where))} ({', '.join(str(f) for f in figures if f)})"
-
-    rows = [
-        [
-            model,
-            len(accuracy(records, model=model)) // len(names),
-            *(cell(graph=n, model=model) for n in names),
-        ]
-        for model in distinct(records, "model")
-    ]
+    names, rows = by(records, "graph"), []
+    for model, runs in by(records, "model").items():
+        rows.append([model, len(runs) // len(names), *map(cell, by(runs, "graph").values())])
     return markdown(["all runs (best half, published)", "runs", *names], rows)
 
 
 def headline(records: list[Record]) -> str:
     """The README's table: the plain mean of all runs, with any published figure in brackets."""
 
-    def cell(model: str, name: str) -> str:
-        theirs = published(model, name.lower())
-        return spread(accuracy(records, graph=name.lower(), model=model)) + (f" ({theirs})" if theirs else "")
+    def cell(runs: list[Record]) -> str:
+        return spread(accuracy(runs)) + (f" ({theirs})" if (theirs := published(runs[0])) else "")
 
     models = ["GCN", "MixHop", "MixHop, learned", "AHOGE", "AHOGE + consistency"]
-    return grid("", models, [name.title() for name in distinct(records, "graph")], cell)
+    shown = [run | {"title": run["graph"].title()} for run in records if run["model"] in models]
+    return grid("", shown, "model", "title", cell)
 
 
 def draw(records: list[Record]) -> Any:
-    theirs = {name: {model: published(model, name) for model in PUBLISHED} for name in PLANETOID}
+    theirs = {name: {model: x[n] for model, x in PUBLISHED.items()} for n, name in enumerate(PLANETOID)}
     return by_graph([record for record in records if record["model"] != "MLP"], (4.2, 3.6), theirs)

@@ -4,17 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from hoge_np import GCN, MLP, MixHop, load
+from hoge_np import GCN, MLP, Graph, MixHop, Split, load
 from hoge_np.data.named import PLANETOID
 from hoge_np.experiments.architectures import learned_model
 from hoge_np.experiments.catalog import stored
-from hoge_np.experiments.lab import (
-    Lab,
-    Record,
-    tune_and_score,
-)
-from hoge_np.experiments.records import accuracy, by_graph, distinct, grid
-from hoge_np.graph import Graph, Split
+from hoge_np.experiments.lab import Lab, Record, numbered
+from hoge_np.experiments.records import accuracy, by_graph, grid
 from hoge_np.sweeps.summaries import spread
 
 PUBLISHED = {
@@ -34,42 +29,32 @@ def random_split(graph: Graph, seed: int) -> Split:
     """
     public, rng = graph.split(), np.random.default_rng(seed)
     pool = np.setdiff1d(np.flatnonzero(graph.labels >= 0), public.validation)
-    train = np.concatenate(
-        [rng.permutation(pool[graph.labels[pool] == c])[:100] for c in range(graph.n_classes)]
-    )
+    classes = [rng.permutation(pool[graph.labels[pool] == c]) for c in range(graph.n_classes)]
+    train = np.concatenate([nodes[:100] for nodes in classes])
     return Split(train, public.validation, np.setdiff1d(pool, np.union1d(train, public.train)))
 
 
-def measure_model(lab: Lab, graph: Graph, label: str, model: Any) -> list[Record]:
-    """The public split's learning rate and scaling. Each split chooses its own L2 and input dropout."""
-    public = lab.plan(model, graph, 0).settings
-    held = {"lr": public.lr, "scaling": public.scaling, "epochs": 250, "patience": 40}
-    searches = [
-        lab.search(model, random_split(graph, n), n, SPACE, TRIALS, **held) for n in lab.seeds(SPLITS)
-    ]
-    return lab.each(tune_and_score, graph, searches, {"graph": graph.name, "model": label})
-
-
 def measure(lab: Lab) -> list[Record]:
+    """Each model has the public split's learning rate and scaling. Each split chooses its L2 and input dropout."""
     records = []
     for name in lab.pick(PLANETOID, ("cora",)):
         graph = load(name)
-        models = {
-            "MLP": MLP(),
-            "GCN": GCN(),
-            "MixHop": MixHop(),
-            "MixHop, learned": learned_model(graph, stored("architectures")),
-        }
+        splits = [random_split(graph, seed) for seed in lab.seeds(SPLITS)]
+        learned = learned_model(graph, stored("architectures"))
+        models: Record = {"MLP": MLP(), "GCN": GCN(), "MixHop": MixHop(), "MixHop, learned": learned}
         for label, model in models.items():
-            records += measure_model(lab, graph, label, model)
+            public = lab.plan(model, graph, 0).settings
+            held = {"lr": public.lr, "scaling": public.scaling, "epochs": 250, "patience": 40}
+            searches = [lab.search(model, split, n, SPACE, TRIALS, **held) for n, split in enumerate(splits)]
+            records += numbered({"graph": name, "model": label}, lab.do(graph, searches))
     return records
 
 
 def table(records: list[Record]) -> str:
-    def cell(model: str, name: str) -> str:
-        return f"{spread(accuracy(records, graph=name, model=model))} ({PUBLISHED[name][model]})"
+    def cell(runs: list[Record]) -> str:
+        return f"{spread(accuracy(runs))} ({PUBLISHED[runs[0]['graph']][runs[0]['model']]})"
 
-    return grid("ours (published)", distinct(records, "model"), distinct(records, "graph"), cell)
+    return grid("ours (published)", records, "model", "graph", cell)
 
 
 def draw(records: list[Record]) -> Any:

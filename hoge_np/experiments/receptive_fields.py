@@ -7,12 +7,8 @@ import numpy as np
 from hoge_np import AHOGE, Graph, Run, load, plot
 from hoge_np.analysis import influence_by_hop
 from hoge_np.arrays import Array
-from hoge_np.experiments.lab import (
-    Lab,
-    Record,
-    by_kind,
-)
-from hoge_np.experiments.records import accuracy, distinct, values
+from hoge_np.experiments.lab import Lab, Record, by_kind
+from hoge_np.experiments.records import accuracy, by, values
 from hoge_np.sweeps.summaries import markdown, spread
 
 KINDS = ("core", "boundary", "chain")
@@ -30,7 +26,7 @@ def inspect(graph: Graph, run: Run) -> Record:
 def measure(lab: Lab) -> list[Record]:
     graph, records = load("communities"), []
     for hops in lab.pick((1, 2, 3, 4, HOPS, 8, 12), (1, HOPS)):
-        records += lab.train(graph, {"hops": hops}, AHOGE(depth=hops + 1), 6, inspect)
+        records += lab.train(graph, {"hops": hops}, AHOGE(depth=hops + 1), 6, inspect=inspect)
     return records
 
 
@@ -38,28 +34,20 @@ def mean_gate(records: list[Record], kind: str) -> Array:
     return values(records, f"{kind} adaptive", hops=HOPS).mean(axis=1)
 
 
-def mean_distance(records: list[Record], kind: str) -> Array:
-    """How many hops away a node's influences lie, on average, for each seed."""
-    return values(records, f"{kind} influence", hops=HOPS) @ np.arange(HOPS + 1)
-
-
 def table(records: list[Record]) -> str:
-    rows = {
-        f"test accuracy, {hops} hop{'s' * (hops > 1)}": [
-            spread(accuracy(records, k, hops=hops)) for k in KINDS
-        ]
-        for hops in distinct(records, "hops")
-    }
-    rows[f"mean adaptive gate, {HOPS} hops"] = [spread(mean_gate(records, kind), 3) for kind in KINDS]
-    rows[f"mean distance of influence, {HOPS} hops"] = [
-        spread(mean_distance(records, kind), 2) for kind in KINDS
+    rows = [
+        [f"test accuracy, {hops} hop{'s' * (hops > 1)}", *(spread(accuracy(runs, kind)) for kind in KINDS)]
+        for hops, runs in by(records, "hops").items()
     ]
-    return markdown(["AHOGE", *KINDS], [[title, *cells] for title, cells in rows.items()])
+    rows.append([f"mean adaptive gate, {HOPS} hops", *(spread(mean_gate(records, k), 3) for k in KINDS)])
+    distances = [values(records, f"{kind} influence", hops=HOPS) @ np.arange(HOPS + 1) for kind in KINDS]
+    rows.append([f"mean distance of influence, {HOPS} hops", *(spread(each, 2) for each in distances)])
+    return markdown(["AHOGE", *KINDS], rows)
 
 
 def draw(records: list[Record]) -> Any:
     figure, (left, middle, right) = plot.figure(1, 3, (4, 3.4))
-    depths = distinct(records, "hops")
+    depths = list(by(records, "hops"))
     by_depth = {kind: [accuracy(records, kind, hops=hops) for hops in depths] for kind in KINDS}
     plot.curves(left, depths, by_depth, "hops in the model", "test accuracy, %")
     gates = {kind: values(records, f"{kind} adaptive", hops=HOPS).T for kind in KINDS}

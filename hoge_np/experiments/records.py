@@ -1,6 +1,6 @@
 """Selecting from an experiment's records, and laying them out."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,7 @@ from hoge_np.sweeps.summaries import markdown
 
 
 def select(records: Iterable[Record], **conditions: Any) -> list[Record]:
-    return [
-        record for record in records if all(record.get(key) == value for key, value in conditions.items())
-    ]
+    return [one for one in records if all(one.get(key) == value for key, value in conditions.items())]
 
 
 def values(records: Iterable[Record], key: str, **conditions: Any) -> Array:
@@ -26,22 +24,43 @@ def accuracy(records: Iterable[Record], key: str = "test", **conditions: Any) ->
     return 100 * values(records, key, **conditions)
 
 
-def distinct(records: Iterable[Record], key: str) -> list[Any]:
-    """In order of first appearance."""
-    return list(dict.fromkeys(record[key] for record in records))
+def by(records: Iterable[Record], key: str) -> dict[Any, list[Record]]:
+    """The records that have each value of the key, in order of first appearance."""
+    groups: dict[Any, list[Record]] = {}
+    for record in records:
+        groups.setdefault(record[key], []).append(record)
+    return groups
 
 
-def grid(corner: str, rows: Iterable[Any], columns: Sequence[Any], cell: Callable[[Any, Any], str]) -> str:
-    return markdown([corner, *columns], [[row, *(cell(row, column) for column in columns)] for row in rows])
+def accuracies(records: Iterable[Record], by_key: str = "model", key: str = "test") -> dict[Any, Array]:
+    return {name: accuracy(runs, key) for name, runs in by(records, by_key).items()}
+
+
+def grid(corner: str, records: list[Record], down: str, across: str, cell: Callable[[list], str]) -> str:
+    """A row for each value of one key, and a column for each of another. `cell` sums up their runs."""
+    rows = [[name, *map(cell, by(row, across).values())] for name, row in by(records, down).items()]
+    return markdown([corner, *by(records, across)], rows)
+
+
+def by_model(ax: Any, records: list[Record], x: str, measure: Callable[[list], Array], *labels: str) -> Any:
+    """A curve for each model, along the key `x`."""
+    series = {name: list(map(measure, by(runs, x).values())) for name, runs in by(records, "model").items()}
+    return plot.curves(ax, list(by(records, x)), series, *labels)
+
+
+def beside_published(runs: dict[str, Array], published: Record, height: float) -> Any:
+    figure, ax = plot.figure(size=(6.5, height))
+    plot.scores(ax, runs, "test accuracy or ROC AUC, %", published)
+    plot.one_legend(figure)
+    return figure
 
 
 def by_graph(records: list[Record], size: tuple[float, float], published: Record | None = None) -> Any:
     """A panel for each graph, with a row for each model. `published` is by graph, and then by model."""
-    names, models = distinct(records, "graph"), distinct(records, "model")
-    figure, axes = plot.figure(1, len(names), size, squeeze=False, sharey=True)
-    for ax, name in zip(axes[0], names, strict=True):
-        runs = {model: accuracy(records, graph=name, model=model) for model in models}
-        plot.scores(ax, runs, published=published and published[name]).set_title(name)
+    graphs = by(records, "graph")
+    figure, axes = plot.figure(1, len(graphs), size, squeeze=False, sharey=True)
+    for ax, (name, runs) in zip(axes[0], graphs.items(), strict=True):
+        plot.scores(ax, accuracies(runs), published=published and published[name]).set_title(name)
     if published:
         plot.one_legend(figure)
     return figure

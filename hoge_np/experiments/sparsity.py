@@ -6,8 +6,8 @@ import numpy as np
 
 from hoge_np import AHOGE, GCN, Graph, MixHop, load, plot
 from hoge_np.arrays import Array
-from hoge_np.experiments.lab import Lab, Record, train_and_score
-from hoge_np.experiments.records import accuracy, distinct, values
+from hoge_np.experiments.lab import Lab, Record
+from hoge_np.experiments.records import accuracy, by, values
 from hoge_np.sweeps.summaries import markdown, paired_difference
 
 MODELS: Record = {"AHOGE, 1 hop": AHOGE(depth=2), "AHOGE": AHOGE(), "GCN": GCN(), "MixHop": MixHop()}
@@ -16,9 +16,8 @@ GAINS = {"AHOGE, 6 hops − 1 hop": ("AHOGE", "AHOGE, 1 hop"), "MixHop − GCN":
 
 def thinned(graph: Graph, share: float, seed: int) -> Graph:
     edges = np.random.default_rng(seed).permutation(graph.edges)[: round(share * graph.n_edges)]
-    return Graph.from_edges(
-        edges, graph.features, graph.labels, splits=graph.splits, name=graph.name, presets=graph.presets
-    )
+    same: Record = {"splits": graph.splits, "name": graph.name, "presets": graph.presets}
+    return Graph.from_edges(edges, graph.features, graph.labels, **same)
 
 
 def measure(lab: Lab) -> list[Record]:
@@ -29,13 +28,9 @@ def measure(lab: Lab) -> list[Record]:
             for seed in lab.seeds(5):
                 graph = thinned(whole, share, seed)
                 plans = [lab.plan(model, graph, seed, epochs=200) for model in MODELS.values()]
-                label = {
-                    "graph": name,
-                    "kept": share,
-                    "degree": 2 * graph.n_edges / graph.n_nodes,
-                    "seed": seed,
-                }
-                for model, found in zip(MODELS, lab.do(train_and_score, graph, plans), strict=True):
+                degree = 2 * graph.n_edges / graph.n_nodes
+                label = {"graph": name, "kept": share, "degree": degree, "seed": seed}
+                for model, found in zip(MODELS, lab.carry_out(graph, plans), strict=True):
                     records.append(label | {"model": model} | found)
     return records
 
@@ -46,25 +41,20 @@ def pair(records: list[Record], gain: str, **conditions: Any) -> tuple[Array, Ar
 
 
 def table(records: list[Record]) -> str:
-    rows = [
-        [name, f"{share:.0%}", f"{values(records, 'degree', graph=name, kept=share).mean():.1f}"]
-        + [f"{paired_difference(*pair(records, gain, graph=name, kept=share))}" for gain in GAINS]
-        for name in distinct(records, "graph")
-        for share in distinct(records, "kept")
-    ]
+    rows = []
+    for name, own in by(records, "graph").items():
+        for share, runs in by(own, "kept").items():
+            gains = [f"{paired_difference(*pair(runs, gain))}" for gain in GAINS]
+            rows.append([name, f"{share:.0%}", f"{values(runs, 'degree').mean():.1f}", *gains])
     return markdown(["graph", "edges kept", "mean degree", *GAINS], rows)
 
 
 def draw(records: list[Record]) -> Any:
-    names, shares = distinct(records, "graph"), distinct(records, "kept")
-    figure, axes = plot.figure(1, len(names), squeeze=False)
-    for ax, name in zip(axes[0], names, strict=True):
-        series = {
-            gain: [np.subtract(*pair(records, gain, graph=name, kept=s)) for s in shares] for gain in GAINS
-        }
+    graphs, kept = by(records, "graph"), [100 * share for share in by(records, "kept")]
+    figure, axes = plot.figure(1, len(graphs), squeeze=False)
+    for ax, (name, own) in zip(axes[0], graphs.items(), strict=True):
+        shares = by(own, "kept").values()
+        series = {gain: [np.subtract(*pair(runs, gain)) for runs in shares] for gain in GAINS}
         ax.axhline(0, color="grey", linewidth=0.8)
-        plot.curves(
-            ax, [100 * share for share in shares], series, "edges kept, %", "gain in test accuracy, points"
-        )
-        ax.set_title(name)
+        plot.curves(ax, kept, series, "edges kept, %", "gain in test accuracy, points").set_title(name)
     return figure

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from hoge_np.arrays import Array
+from hoge_np.arrays import Array, dense
 from hoge_np.errors import HogeError
 
 Point = dict[tuple, Array]  # arrays by their paths
@@ -34,7 +34,7 @@ def kind_of(value: Any) -> int:
 def numbers_in(value: Any) -> Array | None:
     """A copy as an array, if it is a number or an array or list of them."""
     try:
-        array = value.toarray() if issparse(value) else np.array(value)
+        array = dense(value).copy()
     except ValueError:  # its rows differ in length
         return None
     return array if array.dtype.kind in "fciub" else None

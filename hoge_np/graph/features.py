@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from hoge_np.arrays import Array, Matrix, Sparse
+from hoge_np.arrays import Array, Matrix, Sparse, dense
 from hoge_np.errors import HogeError
 from hoge_np.graph.adjacency import as_matrix, compact
 
@@ -76,9 +76,9 @@ class Scaling(NamedTuple):
 def learn_scaling(x: Matrix, method: str) -> Scaling:
     shift = scale = np.empty(0)
     if method == "standard":
-        dense = x.toarray() if issparse(x) else x
-        shift, scale = dense.mean(axis=0, dtype=np.float64), dense.std(axis=0, dtype=np.float64)
-        scale[np.ptp(dense, axis=0) == 0] = 0  # a constant column's spread is rounding error
+        x = dense(x)
+        shift, scale = x.mean(axis=0, dtype=np.float64), x.std(axis=0, dtype=np.float64)
+        scale[np.ptp(x, axis=0) == 0] = 0  # a constant column's spread is rounding error
     elif method == "max-l2":
         scale = abs(csr_array(x)).max(axis=0).toarray().ravel().astype(np.float64)
     return Scaling(method, shift, np.where(scale == 0, 1, scale))
@@ -87,9 +87,8 @@ def learn_scaling(x: Matrix, method: str) -> Scaling:
 def apply_scaling(x: Matrix, scaling: Scaling) -> Matrix:
     """Scaled float32 features, sparse wherever that is quicker. The argument is left as it was."""
     if scaling.method == "standard":
-        dense = x.toarray() if issparse(x) else x
         out = np.ones((x.shape[0], x.shape[1] + 1), np.float32)
-        out[:, :-1] = (dense - scaling.shift) / scaling.scale
+        out[:, :-1] = (dense(x) - scaling.shift) / scaling.scale
         return out
     out = compact(x, np.float64)
     if scaling.method == "max-l2":

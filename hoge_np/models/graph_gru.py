@@ -10,12 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hoge_np.arrays import Array, Matrix, Params, Sparse
-from hoge_np.models.gated_units import (
-    FirstOrderCache,
-    first_order_unit,
-    first_order_unit_backward,
-    gates_of,
-)
+from hoge_np.models.gated_units import FirstOrderCache, first_order_unit, first_order_unit_backward, gates_of
 from hoge_np.models.transform import (
     TransformCache,
     feature_gradient,

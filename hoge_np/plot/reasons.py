@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from itertools import cycle
-from typing import Any, BinaryIO
+from typing import Any
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -74,9 +73,3 @@ def short(name: Any) -> str:
     """Long names often differ only at one end, so the middle goes."""
     text = shown(name)
     return text if len(text) <= LONGEST else f"{text[: LONGEST // 2]}…{text[1 - LONGEST // 2 :]}"
-
-
-def write_picture(made: Figure, file: BinaryIO, kind: str) -> None:
-    """An SVG file keeps its text as text, for the viewer to draw in any script."""
-    with mpl.rc_context({"svg.fonttype": "none"}):
-        made.savefig(file, format=kind)

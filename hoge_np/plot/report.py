@@ -4,7 +4,6 @@ Users' names appear only as text, never in a picture, so the reader's browser fi
 """
 
 import base64
-import io
 import re
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -149,7 +148,5 @@ def table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
 
 
 def image(figure: Any, description: str) -> str:
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=200, metadata={"Software": None})
-    data = base64.b64encode(png.getvalue()).decode()
+    data = base64.b64encode(style.as_bytes(figure, dpi=200, metadata={"Software": None})).decode()
     return f'<p><img alt="{escape(description)}" src="data:image/png;base64,{data}"></p>'

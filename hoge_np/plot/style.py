@@ -52,15 +52,21 @@ class Picture(Figure):
     """A figure that shows as a cell's last line. A plain one does so only once pyplot has started."""
 
     def _repr_png_(self) -> bytes:
-        self.savefig(png := io.BytesIO(), format="png")
-        return png.getvalue()
+        return as_bytes(self)
 
 
 class Panel(Axes):
     """The drawing functions return their axes. As a cell's last line, these show the figure that they are in."""
 
     def _repr_png_(self) -> bytes:
-        return Picture._repr_png_(self.figure)  # type: ignore[arg-type]
+        return as_bytes(self.figure)
+
+
+def as_bytes(made: Any, kind: str = "png", **options: Any) -> bytes:
+    """The figure's file. An SVG file keeps its text as text, for the viewer to draw in any script."""
+    with mpl.rc_context({"svg.fonttype": "none"}):
+        made.savefig(file := io.BytesIO(), format=kind, **options)
+    return file.getvalue()
 
 
 def use_style() -> None:

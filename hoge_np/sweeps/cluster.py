@@ -35,9 +35,7 @@ class GraphHolder(WorkerPlugin):
         self.graph = graph
 
 
-def spread_over_cluster(
-    work: Callable[[Graph, Any], Any], graph: Graph, tasks: Mapping[int, Any], scheduler: str
-) -> Iterator[tuple[int, Any]]:
+def spread_over_cluster(graph: Graph, tasks: Mapping[int, Callable], scheduler: str) -> Iterator[tuple]:
     try:
         client = Client(scheduler, timeout=10)
     except (OSError, ValueError) as error:
@@ -48,15 +46,10 @@ def spread_over_cluster(
             if any(client.run(trims_eagerly, on_error="ignore").values()):
                 warnings.warn(TRIMMING, stacklevel=1)
             client.register_plugin(GraphHolder(graph), name=holder)
-            futures = {
-                client.submit(on_worker, number, work, holder, task, pure=False)
-                for number, task in tasks.items()
-            }
+            futures = {client.submit(on_worker, n, holder, task, pure=False) for n, task in tasks.items()}
             yield from as_they_finish(client, futures)
         except KilledWorker as error:
-            raise HogeError(
-                "A run killed several Dask workers in turn, most likely for want of memory."
-            ) from error
+            raise HogeError("A run killed several Dask workers, most likely for want of memory.") from error
         except (CancelledError, CommClosedError) as error:
             raise HogeError(f"The Dask scheduler at {scheduler} has gone away.") from error
         finally:
@@ -88,7 +81,7 @@ def as_they_finish(client: Client, futures: set[Any]) -> Iterator[tuple[int, Any
             )
 
 
-def on_worker(number: int, work: Callable[[Graph, Any], Any], holder: str, task: Any) -> tuple[int, Any]:
+def on_worker(number: int, holder: str, task: Callable) -> tuple[int, Any]:
     plugin: Any = get_worker().plugins[holder]
     with at_most(1):  # Dask has given this task one thread, and its other threads to other tasks
-        return number, work(plugin.graph, task)
+        return number, task(plugin.graph)

@@ -18,19 +18,18 @@ from hoge_np.sweeps.contenders import (
     NO_EDGES,
     NOT_QUITE,
     Contender,
-    Heat,
     contenders,
-    run_heat,
+    space_of,
 )
 from hoge_np.sweeps.gains import MOST_BEHIND, YES, Gain, gain, jackknife
-from hoge_np.sweeps.keeping import Workers
+from hoge_np.sweeps.parallel import Workers
 from hoge_np.sweeps.recommendation import Recommendation
 from hoge_np.sweeps.summaries import Difference, Table, as_html, as_text, spread
+from hoge_np.sweeps.tuning import best_run
 from hoge_np.sweeps.verdict import QUESTIONS, Answer, answer
 from hoge_np.training.limits import within
 from hoge_np.training.metrics import METRICS, TITLES, fitting_metric
 from hoge_np.training.run import Run
-from hoge_np.training.saving import check_savable
 from hoge_np.training.settings import checked, split_of
 
 KEY = "In the table, ± is the sample standard deviation over the runs. In a gain, it is a 95% interval."
@@ -246,15 +245,13 @@ def compare(
     settings = {"metric": metric, "epochs": epochs, "class_weights": class_weights}
 
     trained = [name for name in rows if name != BASELINE]
-    heats = [
-        Heat(rows[name], split, seed + number, trials, settings)
-        for name in trained
-        for number, split in enumerate(nodes)
-    ]
-    for name in trained if resume is not None else ():
-        check_savable(rows[name].model)
-    with progress_bar(len(heats), progress, "search") as bar:
-        done = iter(Workers(jobs, scheduler, resume).do(run_heat, graph, heats, bar))
+    tasks = []
+    for row in (rows[name] for name in trained):
+        search = partial(best_run, models=row.model, space=space_of(row), settings={**settings, **row.held})
+        tasks += [partial(search, split=split, seed=seed + n, trials=trials) for n, split in enumerate(nodes)]
+    with progress_bar(len(tasks), progress, "search") as advance:
+        trainees = [rows[name].model for name in trained for _ in nodes]
+        done = iter(Workers(jobs, scheduler, resume).do(graph, tasks, advance, trainees))
     runs = {name: [next(done) for _ in nodes] for name in trained}
     first = "comparison.splits[0]" if isinstance(splits[0], (tuple, list)) else str(splits[0])
     return Comparison(graph, nodes, runs, rows, predictions(graph, nodes, runs), metric, trials, note, first)

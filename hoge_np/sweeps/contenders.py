@@ -5,10 +5,7 @@ from typing import Any, NamedTuple
 
 from hoge_np import models
 from hoge_np.errors import HogeError
-from hoge_np.graph import Graph, Split
-from hoge_np.sweeps.tuning import tune
 from hoge_np.training.catalog import as_model, describe
-from hoge_np.training.run import Run
 
 NO_EDGES, EDGES_ONLY = "no edges", "edges only"
 FIRST_ORDER, HIGHER_ORDER, OTHER = "first order", "higher order", "other"
@@ -105,25 +102,3 @@ def space_of(contender: Contender) -> dict[str, Sequence[Any]]:
         closed |= {"dropout", "width"}  # it has no hidden layer
     space = describe(type(contender.model)).space
     return {name: values for name, values in space.items() if name not in closed}
-
-
-class Heat(NamedTuple):
-    """One contender's search on one split."""
-
-    contender: Contender
-    split: Split
-    seed: int
-    trials: int
-    settings: Mapping[str, Any]
-
-    @property
-    def model(self) -> Any:
-        return self.contender.model
-
-
-def run_heat(graph: Graph, heat: Heat) -> Run:
-    return tune(
-        graph, heat.model, split=heat.split, trials=heat.trials, seed=heat.seed,
-        settings={**heat.settings, **heat.contender.held}, space=space_of(heat.contender), jobs=1,
-        progress=False,
-    ).run  # fmt: skip

@@ -1,16 +1,16 @@
 """`fit_many`: many seeds, splits or settings at once."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from hoge_np.errors import HogeError
 from hoge_np.graph import Graph, Split
 from hoge_np.progress import progress_bar
-from hoge_np.sweeps.keeping import Workers
+from hoge_np.sweeps.parallel import Workers
 from hoge_np.training.fit import carry_out
 from hoge_np.training.run import Run
-from hoge_np.training.saving import check_savable
 from hoge_np.training.settings import plan
 
 
@@ -39,22 +39,17 @@ def fit_many(
     seeds = list(seeds)
     splits = list(range(len(seeds)) if splits is None else splits)
     if len(splits) != len(seeds):
-        raise HogeError(
-            f"Give one split for each seed: there are {len(seeds)} seeds and {len(splits)} splits."
-        )
+        raise HogeError(f"Give one split for each of the {len(seeds)} seeds, not {len(splits)}.")
     variants = settings if isinstance(settings, Sequence) else [settings or {}]
     for name in ("seed", "split"):
         if any(name in options for options in variants):
-            raise HogeError(
-                f"Each run has its own {name}, so give {name}s=[...] and not {name!r} in the settings."
-            )
+            raise HogeError(f"Each run has its own {name}, so give {name}s=[...] and not a setting {name!r}.")
     plans = [
         plan(model, graph, split, seed=seed, **options)
         for model in (models if isinstance(models, (list, tuple)) else [models])
         for options in variants
         for seed, split in zip(seeds, splits, strict=True)
     ]
-    for chosen in plans if resume is not None else ():
-        check_savable(chosen.model)
-    with progress_bar(len(plans), progress) as bar:
-        return Workers(jobs, scheduler, resume).do(carry_out, graph, plans, bar)
+    tasks = [partial(carry_out, chosen=chosen) for chosen in plans]
+    with progress_bar(len(tasks), progress) as advance:
+        return Workers(jobs, scheduler, resume).do(graph, tasks, advance, [chosen.model for chosen in plans])

@@ -4,23 +4,55 @@ import os
 import signal
 import threading
 import warnings
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from hoge_np.errors import HogeError
+from hoge_np.files import check_free
 from hoge_np.graph import Graph
+from hoge_np.sweeps.keeping import fetch, fingerprint, keep
 from hoge_np.training.memory import keep_freed_memory
+from hoge_np.training.saving import check_savable
 from hoge_np.training.threads import at_most
 
-Work = Callable[[Graph, Any], Any]
+Task = Callable[[Graph], Any]
 
 
-def spread(
-    work: Work, graph: Graph, tasks: Mapping[int, Any], jobs: int, scheduler: str | None
-) -> Iterator[tuple[int, Any]]:
-    """Yield (number, work(graph, task)) for each numbered task, in the order in which they finish."""
+class Workers(NamedTuple):
+    """Who does the work, and where finished work is kept. `fit_many` explains the fields."""
+
+    jobs: int = -1
+    scheduler: str | None = None
+    resume: str | Path | None = None
+
+    def do(self, graph: Graph, tasks: Sequence[Task], advance: Callable, models: Sequence = ()) -> list[Any]:
+        """Each task's result, unless it was kept before. Tasks that give a `Run` need their `models`."""
+        results, stems = {}, []
+        if self.resume is not None:
+            for model in models:
+                check_savable(model)
+            common = fingerprint(graph)
+            stems = [Path(self.resume) / fingerprint(common, task) for task in tasks]
+        for number, stem in enumerate(stems):
+            with suppress(HogeError, OSError, ValueError):  # missing or damaged: do it again
+                results[number] = fetch(stem, models[number] if models else None)
+        remaining = {number: task for number, task in enumerate(tasks) if number not in results}
+        if stems and remaining:
+            check_free(stems[:1], overwrite=True)
+        advance(len(results))
+        for number, result in spread(graph, remaining, self.jobs, self.scheduler):
+            if stems:
+                keep(stems[number], result)
+            results[number] = result
+            advance()
+        return [results[number] for number in range(len(tasks))]
+
+
+def spread(graph: Graph, tasks: Mapping[int, Task], jobs: int, scheduler: str | None) -> Iterator[tuple]:
+    """Yield (number, task(graph)) for each numbered task, in the order in which they finish."""
     if not isinstance(jobs, int) or (jobs < 1 and jobs != -1):
         raise HogeError(f"jobs must be 1 or more, or -1 for all cores, not {jobs!r}.")
     if scheduler is not None and tasks:
@@ -28,16 +60,14 @@ def spread(
             from hoge_np.sweeps.cluster import spread_over_cluster
         except ImportError as error:
             raise HogeError('A scheduler needs Dask. In the checkout, run: pip install ".[dask]"') from error
-        yield from spread_over_cluster(work, graph, tasks, scheduler)
+        yield from spread_over_cluster(graph, tasks, scheduler)
     elif jobs == 1 or len(tasks) <= 1:
-        yield from (numbered(number, work, graph, task) for number, task in tasks.items())
+        yield from (numbered(number, graph, task) for number, task in tasks.items())
     else:
-        yield from spread_over_cores(work, graph, tasks, jobs)
+        yield from spread_over_cores(graph, tasks, jobs)
 
 
-def spread_over_cores(
-    work: Work, graph: Graph, tasks: Mapping[int, Any], jobs: int
-) -> Iterator[tuple[int, Any]]:
+def spread_over_cores(graph: Graph, tasks: Mapping[int, Task], jobs: int) -> Iterator[tuple]:
     from joblib import Parallel, cpu_count, delayed
 
     workers = cpu_count() if jobs == -1 else min(jobs, max(len(tasks), cpu_count()))
@@ -47,9 +77,7 @@ def spread_over_cores(
         workers, return_as="generator_unordered", batch_size=1, initializer=start_worker, initargs=(os.getpid(),),
     )  # fmt: skip
     with deaf_to_interrupts():  # the workers start here, and inherit the deafness
-        results = parallel(
-            delayed(numbered)(number, work, graph, task, threads) for number, task in tasks.items()
-        )
+        results = parallel(delayed(numbered)(number, graph, task, threads) for number, task in tasks.items())
     try:
         for result in results:  # noqa: UP028  (`yield from` would close it before `abandon` can)
             yield result
@@ -74,9 +102,9 @@ def abandon(results: Generator[Any, None, None]) -> None:
             thread.join(timeout=1)
 
 
-def numbered(number: int, work: Work, graph: Graph, task: Any, threads: int | None = None) -> tuple[int, Any]:
+def numbered(number: int, graph: Graph, task: Task, threads: int | None = None) -> tuple[int, Any]:
     with at_most(threads):
-        return number, work(graph, task)
+        return number, task(graph)
 
 
 @contextmanager

@@ -112,9 +112,9 @@ def search(
         return max(snapshot.alive[:-1]) <= SLACK * budget
 
     history: list[Snapshot] = []
-    with arithmetic(), progress_bar(search_epochs, progress, "epoch") as bar:
+    with arithmetic(), progress_bar(search_epochs, progress, "epoch") as advance:
         for epoch in range(1, search_epochs + 1):
-            bar.update()
+            advance()
             params, strengths = next(steps)
             if epoch % CHECK_EVERY == 0:
                 loss, accuracy, _ = evaluate(wide, params, validation)

@@ -3,16 +3,17 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from hoge_np.errors import HogeError
 from hoge_np.graph import Graph, Split
 from hoge_np.progress import progress_bar
-from hoge_np.sweeps.keeping import Workers
+from hoge_np.sweeps.parallel import Workers
 from hoge_np.sweeps.proposals import Proposal, changes, families, first_proposals, planned
 from hoge_np.sweeps.summaries import Table, as_html, as_text
 from hoge_np.training.catalog import model_name
@@ -30,18 +31,6 @@ ROUND = 6  # trials that run side by side. It is fixed, so that the result does 
 CHECKPOINTS = {1 / 16: 0.08, 1 / 8: 0.04, 1 / 4: 0.015, 1 / 2: 0.0}
 STEADYING = 10  # a trial is judged by its best stretch of this many epochs: the single best is partly luck
 LOSS_PER_NODE = 0.2  # a validation loss that is higher by this much counts as one more node wrong
-
-
-class Trial(NamedTuple):
-    plan: Plan
-    bars: dict[int, float]  # by epoch, the score that it must have reached to go on
-
-    @property
-    def model(self) -> Any:
-        return self.plan.model
-
-    def hopeless(self, epoch: int, best: float) -> bool:
-        return best < self.bars.get(epoch, -np.inf)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -125,7 +114,7 @@ def tune(
     done: list[tuple[Proposal, Plan, dict[str, Any]]] = []
     seen: set[str] = set()
     leader: Run | None = None
-    with progress_bar(budget, progress, "trial") as bar:
+    with progress_bar(budget, progress, "trial") as advance:
         while len(done) < budget:
             ranked = [item[:2] for item in sorted(done, key=lambda item: rank(item[2]))]
             batch: list[tuple[Proposal, Plan]] = []
@@ -140,10 +129,12 @@ def tune(
                     batch.append((proposal, chosen))
             if not batch:
                 break
-            tasks = [Trial(chosen, bars(leader, chosen)) for _, chosen in batch]
-            runs = workers.do(attempt, graph, tasks, bar)
-            for (proposal, chosen), task, run in zip(batch, tasks, runs, strict=True):
-                row = row_of(len(done) + 1, proposal, task, run)
+            marks = [bars(leader, chosen) for _, chosen in batch]
+            tasks = [partial(attempt, chosen, own) for (_, chosen), own in zip(batch, marks, strict=True)]
+            runs = workers.do(graph, tasks, advance, [chosen.model for _, chosen in batch])
+            for (proposal, chosen), own, run in zip(batch, marks, runs, strict=True):
+                row = {"trial": len(done) + 1, "model": model_name(type(chosen.model)).rpartition(".")[2]}
+                row |= outcome(run, own) | {"settings": proposal.choice}
                 if isinstance(run, Run) and all(rank(row) < rank(other) for *_, other in done):
                     leader = run
                 done.append((proposal, chosen, row))
@@ -152,20 +143,26 @@ def tune(
     return Tuning(finished(leader, graph, nodes), sorted((row for *_, row in done), key=rank), notes)
 
 
+def best_run(graph: Graph, **options: Any) -> Run:
+    """As a task. Many such searches run side by side, so each starts no workers of its own."""
+    return tune(graph, jobs=1, progress=False, **options).run
+
+
 def default_trials(graph: Graph) -> int:
     size = graph.adjacency.nnz + 10 * graph.n_nodes  # roughly, the cost of a layer
     return 30 if size < 150_000 else 18
 
 
-def attempt(graph: Graph, trial: Trial) -> Run | str:
+def attempt(chosen: Plan, bars: dict[int, float], graph: Graph) -> Run | str:
     """Settings that diverge cost one trial, and not the search."""
     try:
-        return carry_out(graph, trial.plan, hopeless=trial.hopeless)
+        return carry_out(graph, chosen, hopeless=lambda epoch, best: best < bars.get(epoch, -np.inf))
     except Diverged as error:
         return str(error)
 
 
 def bars(leader: Run | None, chosen: Plan) -> dict[int, float]:
+    """By epoch, the score that a trial must have reached to go on."""
     if leader is None:
         return {}
     best = leader.validation_score
@@ -179,20 +176,12 @@ def bars(leader: Run | None, chosen: Plan) -> dict[int, float]:
     }
 
 
-def row_of(number: int, proposal: Proposal, trial: Trial, run: Run | str) -> dict[str, Any]:
-    row = {"trial": number, "model": model_name(type(trial.model)).rpartition(".")[2]}
+def outcome(run: Run | str, bars: dict[int, float]) -> dict[str, Any]:
     if isinstance(run, str):
-        outcome = {"merit": 0.0, "validation": 0.0, "epochs": 0, "dropped": True, "error": run}
-    else:
-        outcome = {
-            "merit": merit(run),
-            "validation": run.validation_score,
-            "loss": run.history[run.best_epoch].validation_loss,
-            "epochs": len(run.history),
-            "dropped": len(run.history) < run.settings.epochs
-            and trial.hopeless(len(run.history), run.validation_score),
-        }
-    return row | outcome | {"settings": proposal.choice}
+        return {"merit": 0.0, "validation": 0.0, "epochs": 0, "dropped": True, "error": run}
+    score, epochs, loss = run.validation_score, len(run.history), run.history[run.best_epoch].validation_loss
+    dropped = epochs < run.settings.epochs and score < bars.get(epochs, -np.inf)
+    return {"merit": merit(run), "validation": score, "loss": loss, "epochs": epochs, "dropped": dropped}
 
 
 def merit(run: Run) -> float:

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from hoge_np.arrays import Array, Matrix
+from hoge_np.arrays import Array, Matrix, dense
 from hoge_np.gradcheck import gradient
 from hoge_np.gradcheck.slopes import attempt
 from hoge_np.tracing.rewriting import Site
 from hoge_np.tracing.running import Direct, Runner
 from hoge_np.tracing.source import Source
-from hoge_np.tracing.steps import Step, Use, dense, is_array, leaves, mapped
+from hoge_np.tracing.steps import Step, Use, is_array, leaves, mapped
 from hoge_np.tracing.tape import TooLong, written_array
 
 MOST_USES = 16  # an array that a loop reads once for each edge gets only its whole gradient

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, Matrix, Params
+from hoge_np.arrays import Array, Matrix, Params, dense
 from hoge_np.errors import HogeError
 from hoge_np.gradcheck import central_difference, complex_step
 from hoge_np.ops import cross_entropy, cross_entropy_backward, relu, sigmoid, tanh
 from hoge_np.tracing.gradients import Nudger, as_type
 from hoge_np.tracing.rewriting import Site
 from hoge_np.tracing.running import Runner
-from hoge_np.tracing.steps import Step, dense
+from hoge_np.tracing.steps import Step
 from hoge_np.tracing.tape import Tape
 
 MOST_STEPS = 20_000

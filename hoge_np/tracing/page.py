@@ -15,10 +15,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_array, issparse
 
-from hoge_np.files import write_atomically
+from hoge_np.arrays import dense
+from hoge_np.files import write_file
 from hoge_np.tracing.recipes import recipe_of
 from hoge_np.tracing.rewriting import Site
-from hoge_np.tracing.steps import Call, Step, dense
+from hoge_np.tracing.steps import Call, Step
 from hoge_np.tracing.tape import operand_nodes
 
 ASSETS = files("hoge_np.tracing") / "assets"
@@ -33,8 +34,7 @@ class Page:
     html: str
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
-        with write_atomically(path, overwrite=overwrite) as file:
-            file.write(self.html.encode())
+        write_file(path, self.html, overwrite=overwrite)
 
     def _repr_html_(self) -> str:
         """A frame keeps its keys and styles to itself. Its script fits the height, and removes the note."""

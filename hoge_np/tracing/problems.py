@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, Matrix
+from hoge_np.arrays import Array, Matrix, dense
 from hoge_np.gradcheck import gradient
 from hoge_np.gradcheck.calling import Pair
 from hoge_np.gradcheck.packing import FLOATS, gradient_at, kind_of
 from hoge_np.tracing.gradients import agree, check_work, find_gradients
 from hoge_np.tracing.running import Runner
 from hoge_np.tracing.source import Source
-from hoge_np.tracing.steps import Step, dense
+from hoge_np.tracing.steps import Step
 from hoge_np.tracing.tape import Tape
 
 Run = Callable[[Runner], Mapping[Any, Any]]  # calls a function on fresh arguments, and labels its results

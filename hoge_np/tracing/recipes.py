@@ -18,8 +18,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from hoge_np.arrays import Array
-from hoge_np.tracing.steps import Step, dense
+from hoge_np.arrays import Array, dense
+from hoge_np.tracing.steps import Step
 
 MOST_PROBES = 2000
 Recipe = dict[str, Any]

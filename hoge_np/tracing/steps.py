@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse, sparray, spmatrix
+from scipy.sparse import sparray, spmatrix
 
 from hoge_np.arrays import Array, Matrix
 from hoge_np.tracing.rewriting import Site
@@ -154,10 +154,6 @@ class Use:
 def is_array(value: Any) -> bool:
     """Dense or sparse. One of NumPy's own floats, such as a loss, counts too."""
     return isinstance(value, (np.ndarray, np.inexact, sparray, spmatrix))
-
-
-def dense(value: Matrix) -> Array:
-    return value.toarray() if issparse(value) else np.asarray(value)
 
 
 def leaves(value: Any) -> Iterator[Any]:

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from hoge_np.arrays import Array
+from hoge_np.arrays import Array, dense
 from hoge_np.tracing.problems import Knowledge, Problem, is_right
 from hoge_np.tracing.repairs import Scope
 from hoge_np.tracing.rewriting import STATEMENTS, Edits, Rewriter, Site
 from hoge_np.tracing.source import Source
-from hoge_np.tracing.steps import Step, dense, is_array, leaves
+from hoge_np.tracing.steps import Step, is_array, leaves
 from hoge_np.tracing.tape import Tape
 
 MOST_STEPS = 5000

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hoge_np.arrays import Array
+from hoge_np.arrays import Array, dense
 from hoge_np.errors import HogeError
 from hoge_np.files import check_free
 from hoge_np.graph import Graph
 from hoge_np.tracing.page import Page, page_of
-from hoge_np.tracing.steps import Call, Step, dense
+from hoge_np.tracing.steps import Call, Step
 from hoge_np.tracing.wording import WrongLine
 from hoge_np.tracing.worksheet import key_path, sheet_and_key
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from hoge_np import models, ops
-from hoge_np.arrays import Array, Params
+from hoge_np.arrays import Array, Params, dense
 from hoge_np.errors import HogeError
 from hoge_np.gradcheck import GradientReport, check_function
 from hoge_np.graph import Graph, normalize_adjacency
@@ -109,7 +109,7 @@ def model_pairs(model: Any, graph: Graph | None, seed: int) -> Iterator[tuple[Ca
         yield logits, backward, {"params": params, "rng": rng}
     if has_input_gradient(model):
         forward = partial(model.forward, params, blocks=blocks)
-        yield forward, model.input_gradient, {"x": x.toarray() if issparse(x) else x}
+        yield forward, model.input_gradient, {"x": dense(x)}
     elif not params:
         raise HogeError("There is nothing to check: the model has no weights, and no `input_gradient`.")
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from hoge_np.arrays import Array, Matrix, Params
+from hoge_np.arrays import Array, Matrix, Params, dense
 from hoge_np.errors import HogeError
 from hoge_np.graph import Graph
 from hoge_np.graph.receptive_field import rings
@@ -55,7 +55,7 @@ class Neighbourhood:
                 f"Node {graph.ids[node]} draws on {x.shape[0]:,} nodes with {x.shape[1]:,} features each, and the "
                 f"limit for tracing a prediction is {MOST_CELLS:,} in all. Use a model with fewer hops."
             )
-        x = x.toarray() if issparse(x) else x
+        x = dense(x)
         with arithmetic():
             logits, cache = model.forward(params, x, batch.blocks)
         return cls(model, params, nodes, distances, x, rows, batch.blocks, logits, cache)

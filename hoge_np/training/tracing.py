@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from hoge_np.arrays import Array, Params
+from hoge_np.arrays import Array, Params, dense
 from hoge_np.errors import HogeError
 from hoge_np.graph import Graph
 from hoge_np.tracing.following import Case, follow, recorded
-from hoge_np.tracing.steps import dense
 from hoge_np.tracing.trace import Trace
 from hoge_np.training.abilities import operator_of, reads_labels
 from hoge_np.training.catalog import as_model

@@ -1,5 +1,6 @@
 import io
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from scipy import stats
 
 import hoge_np as hg
 from hoge_np import experiments
-from hoge_np.experiments.lab import Lab, tune_and_score
+from hoge_np.experiments.lab import Lab
 from hoge_np.experiments.public_splits import best_half
 from hoge_np.experiments.random_splits import random_split
 from hoge_np.experiments.sparsity import thinned
@@ -42,17 +43,18 @@ def test_the_experiments_are_listed_and_a_wrong_name_is_refused(cli):
 def test_an_experiment_resumes_but_redoes_what_is_damaged_or_different(tmp_path, communities, capsys):
     lab, karate = Lab(tmp_path, jobs=1), hg.load("karate")
 
-    def work(graph, task):
+    def work(task, graph):
         print(task)  # a list of tasks would count as part of the code, and it would change
         return {"result": task * graph.n_nodes}
 
-    lab.do(work, karate, [1])
+    one, two = partial(work, 1), partial(work, 2)
+    lab.do(karate, [one])
     (first,) = tmp_path.iterdir()
-    assert lab.do(work, karate, [1, 2]) == [{"result": 34}, {"result": 68}]
+    assert lab.do(karate, [one, two]) == [{"result": 34}, {"result": 68}]
     assert capsys.readouterr().out.split() == ["1", "2"]
     first.write_text("{")
-    lab.do(work, karate, [1, 2])
-    assert lab.do(work, communities, [2]) == [{"result": 4000}]
+    lab.do(karate, [one, two])
+    assert lab.do(communities, [two]) == [{"result": 4000}]
     assert capsys.readouterr().out.split() == ["1", "2"]
 
 
@@ -74,7 +76,7 @@ def test_a_search_chooses_the_same_whatever_its_test_labels_are(tmp_path, commun
     spoiled = hg.Graph(communities.adjacency, communities.features, labels)
     space = {"l2": (1e-4, 1e-2, 1.0), "input_dropout": (0.0, 0.9)}
     search = Lab(tmp_path).search(hg.GCN(), split, 0, space, 5, epochs=15)
-    found, misled = (tune_and_score(graph, search) for graph in (communities, spoiled))
+    found, misled = (search(graph) for graph in (communities, spoiled))
     assert found.pop("test") > 0.6 > 0.25 > misled.pop("test")
     assert found == misled and found.keys() == {*space, "validation"}
 

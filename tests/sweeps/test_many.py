@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import hoge_np as hg
-from hoge_np.sweeps import fingerprint, parallel
+from hoge_np.sweeps import keeping, parallel
 
 QUICK = {"epochs": 5}
 PACKAGE = {"PYTHONPATH": os.path.dirname(hg.__path__[0])}
@@ -27,11 +27,12 @@ def trained(monkeypatch):
     class Seeds(list):
         stop = None
 
-    def numbered(number, work, graph, task):
-        if task.settings.seed == seeds.stop:
+    def numbered(number, graph, task):
+        seed = task.keywords["chosen"].settings.seed
+        if seed == seeds.stop:
             raise KeyboardInterrupt
-        seeds.append(task.settings.seed)
-        return number, work(graph, task)
+        seeds.append(seed)
+        return number, task(graph)
 
     seeds = Seeds()
     monkeypatch.setattr(parallel, "numbered", numbered)
@@ -83,7 +84,7 @@ def test_a_run_is_not_reused_after_a_change(change, tmp_path, trained, monkeypat
     sweep()
     assert len(trained) == 1
     if change == "version":
-        monkeypatch.setattr(fingerprint, "library", lambda: b"edited")
+        monkeypatch.setattr(keeping, "library", lambda: b"edited")
     sweep(change)
     assert len(trained) == 2
 
@@ -144,8 +145,8 @@ def test_a_run_is_known_again_in_another_process(tmp_path):
 def test_what_a_model_has_cached_does_not_rename_its_work():
     fresh, used = hg.MixHop(), hg.MixHop()
     assert used.layout and vars(used) != vars(fresh)
-    assert fingerprint.fingerprint(used) == fingerprint.fingerprint(fresh)
-    assert fingerprint.fingerprint(used) != fingerprint.fingerprint(hg.MixHop(depth=3))
+    assert keeping.fingerprint(used) == keeping.fingerprint(fresh)
+    assert keeping.fingerprint(used) != keeping.fingerprint(hg.MixHop(depth=3))
 
 
 def test_what_cannot_be_watched_is_not_resumed(tmp_path):
@@ -211,12 +212,12 @@ def test_a_sweep_survives_a_killed_worker(cluster, communities, tmp_path):
 
 @pytest.mark.filterwarnings("ignore")
 def test_each_worker_gets_the_graph_once(cluster):
-    def visit(graph, _):
+    def visit(graph):
         graph.visits = getattr(graph, "visits", 0) + 1  # a fresh copy would start again from 1
         return os.getpid(), graph.visits
 
     results = parallel.spread(
-        visit, hg.load("karate"), dict.fromkeys(range(10)), -1, cluster.scheduler.address
+        hg.load("karate"), dict.fromkeys(range(10), visit), -1, cluster.scheduler.address
     )
     visits = {visit for _, visit in results}
     assert len(visits) == 10
@@ -247,9 +248,7 @@ def test_a_cluster_of_one_worker_serves_until_that_worker_is_lost(monkeypatch):
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **options) as local:
         karate, address = hg.load("karate"), local.scheduler_address
         assert len(hg.fit_many(hg.GCN(), karate, seeds=range(3), settings=QUICK, scheduler=address)) == 3
-        results = parallel.spread(
-            lambda _, __: time.sleep(0.5), karate, dict.fromkeys(range(100)), -1, address
-        )
+        results = parallel.spread(karate, dict.fromkeys(range(100), lambda _: time.sleep(0.5)), -1, address)
         next(results)
         local.scale(0)
         with pytest.raises(hg.HogeError, match="no workers for 2 seconds"):

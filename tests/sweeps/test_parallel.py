@@ -24,5 +24,5 @@ def test_no_thread_is_still_freeing_locks_when_the_error_arrives(monkeypatch):
     monkeypatch.setattr(threading.Thread, "run", slow_to_end)
     for _ in range(2):  # the first sweep may inherit the workers, and so the thread, of an earlier test
         with pytest.raises(hg.HogeError, match="was killed"):
-            list(spread(lambda *_: os._exit(1), hg.load("karate"), {0: None, 1: None}, 2, None))
+            list(spread(hg.load("karate"), dict.fromkeys(range(2), lambda _: os._exit(1)), 2, None))
     assert feeders and not any(thread.is_alive() for thread in feeders)

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import hoge_np as hg
-from hoge_np.tracing.steps import dense
+from hoge_np.arrays import dense
 from hoge_np.tracing.worksheet import printed
 from hoge_np.training.catalog import BUILT_IN
 from tests.tracing.styles import Closures, EdgeList, Plain

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import hoge_np as hg
+from hoge_np.arrays import dense
 from hoge_np.tracing import record
-from hoge_np.tracing.steps import dense
 from hoge_np.training.catalog import BUILT_IN
 from tests.tracing.styles import STYLES, EdgeList, Plain, Recurrent
 

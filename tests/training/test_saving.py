@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import hoge_np as hg
-from hoge_np.files import write_atomically
+from hoge_np.files import write_file
 from hoge_np.training import saving
 
 KEPT = Path(__file__).parent / "saved"
@@ -82,14 +82,18 @@ def test_newer_and_damaged_files_are_told_apart(tmp_path, monkeypatch):
     assert "pickle" not in str(caught.value).replace(str(tmp_path), "")
 
 
-def test_a_file_is_never_lost(tmp_path):
+def test_a_file_is_never_lost(tmp_path, monkeypatch):
+    def interrupted(draft, content):
+        draft.write_text("half")
+        raise KeyboardInterrupt
+
     path = tmp_path / "model.npz"
     path.write_text("precious")
     with pytest.raises(hg.HogeError, match="already exists"):
         hg.fit(hg.GCN(), small_graph(), epochs=1).save(path)
-    with pytest.raises(KeyboardInterrupt), write_atomically(path, overwrite=True) as file:
-        file.write(b"half")
-        raise KeyboardInterrupt
+    monkeypatch.setattr(type(path), "write_bytes", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        write_file(path, b"whole", overwrite=True)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("model.npz", "precious")]
 
 

@@ -118,13 +118,13 @@ def test_overlapping_runs_leave_the_limit_on_blas_as_it_was():
 
 
 def test_a_sweep_that_fills_the_cores_allows_no_threads(graph):
-    def work(graph, task):
+    def work(graph):
         with mock.patch.dict(os.environ, HOGE_NP_THREADS="8"):
             return allowed_threads()
 
-    tasks = dict.fromkeys(range(max(2, cpu_count())))
-    assert {allowed for _, allowed in spread(work, graph, tasks, -1, None)} == {1}
-    assert {allowed for _, allowed in spread(work, graph, tasks, 1, None)} == {8}
+    tasks = dict.fromkeys(range(max(2, cpu_count())), work)
+    assert {allowed for _, allowed in spread(graph, tasks, -1, None)} == {1}
+    assert {allowed for _, allowed in spread(graph, tasks, 1, None)} == {8}
 
 
 def test_a_task_on_a_cluster_allows_no_threads(helpers):
@@ -132,7 +132,7 @@ def test_a_task_on_a_cluster_allows_no_threads(helpers):
     from hoge_np.sweeps import cluster
 
     with mock.patch.object(cluster, "get_worker"):
-        assert cluster.on_worker(0, lambda graph, task: allowed_threads(), "graph", None) == (0, 1)
+        assert cluster.on_worker(0, "graph", lambda graph: allowed_threads()) == (0, 1)
     assert allowed_threads() == 3
 
 

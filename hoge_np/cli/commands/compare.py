@@ -9,7 +9,7 @@ from hoge_np.cli import options, outputs
 from hoge_np.cli.model_flags import training_words
 from hoge_np.cli.printing import describe, print_json, versions
 from hoge_np.cli.source import add_source, load_source
-from hoge_np.files import write_atomically
+from hoge_np.files import write_file
 from hoge_np.sweeps.comparison import Comparison
 from hoge_np.training.catalog import CATALOG
 
@@ -60,8 +60,7 @@ def run(args: argparse.Namespace) -> None:
     if args.out:
         from hoge_np.plot.report import html_report  # slow to import, so only when it is wanted
 
-        with write_atomically(out, overwrite=args.overwrite) as file:
-            file.write(html_report(result, command).encode(errors="replace"))
+        write_file(out, html_report(result, command), overwrite=args.overwrite)
         if not args.json:
             print(f"\nwrote {out}")
 

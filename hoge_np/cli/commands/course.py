@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from hoge_np.errors import HogeError
-from hoge_np.files import write_atomically
+from hoge_np.files import write_file
 
 PACKAGE = Path(__file__).parents[2]
 PATTERNS = (
@@ -38,8 +38,7 @@ def run(args: argparse.Namespace) -> None:
     files = course_files()
     missing = [name for name in files if not os.path.lexists(folder / name)]
     for name in missing:
-        with write_atomically(folder / name) as file:
-            file.write(files[name])
+        write_file(folder / name, files[name])
     print(f"Copied {len(missing)} of the course's {len(files)} files into {folder}.")
     if len(missing) < len(files):
         print("Those that were there already are unchanged.")

@@ -13,7 +13,7 @@ from hoge_np.cli.printing import print_json
 from hoge_np.errors import HogeError
 from hoge_np.exercises import folders, marks, reward
 from hoge_np.exercises.bank import BY_NUMBER, LESSON_OF, choose, find, place_in_course
-from hoge_np.files import write_atomically
+from hoge_np.files import write_file
 
 HINTS_SEEN = ".hoge-np-hints.json"
 
@@ -119,8 +119,7 @@ def hint(args: argparse.Namespace) -> None:
         seen = {key: max(0, int(count)) for key, count in json.loads(Path(HINTS_SEEN).read_bytes()).items()}
     seen[name] = min(3, seen.get(name, 0) + 1)
     print(f"Hint {seen[name]} of 3: {exercise.hints[seen[name] - 1]}")
-    with write_atomically(HINTS_SEEN, overwrite=True) as file:
-        file.write(json.dumps(seen).encode())
+    write_file(HINTS_SEEN, json.dumps(seen), overwrite=True)
 
 
 def train(args: argparse.Namespace) -> None:

@@ -9,7 +9,7 @@ from hoge_np.cli import options, outputs
 from hoge_np.cli.printing import describe, print_json, versions
 from hoge_np.cli.source import add_source, load_source
 from hoge_np.errors import HogeError
-from hoge_np.files import write_atomically
+from hoge_np.files import write_file
 
 PICTURES = (".png", ".svg", ".pdf")
 
@@ -40,10 +40,10 @@ def run(args: argparse.Namespace) -> None:
     print(describe(graph), file=sys.stderr)
     why = trained.explain(graph, args.node, against=args.against)
     if args.out:
-        from hoge_np.plot.reasons import explanation, write_picture  # slow to import
+        from hoge_np.plot.reasons import explanation  # slow to import
+        from hoge_np.plot.style import as_bytes
 
-        with write_atomically(out, overwrite=args.overwrite) as file:
-            write_picture(explanation(why), file, out.suffix.lower()[1:])
+        write_file(out, as_bytes(explanation(why), out.suffix.lower()[1:]), overwrite=args.overwrite)
     if not args.json:
         print(why, *[f"\nwrote {out}"] * bool(args.out), sep="\n")
         return

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.sparse import coo_array, issparse
+from scipy.sparse import coo_array
 
-from hoge_np.arrays import Array, Matrix
+from hoge_np.arrays import Array, Matrix, dense
 from hoge_np.data.opening import MOST_BYTES, MOST_ISOLATED, MOST_NODES, within_limit
 from hoge_np.data.parts import Edges, Nodes, Source
 from hoge_np.data.plan import IGNORED, Plan
@@ -125,7 +125,7 @@ def from_adjacency(origin: Any, adjacency: Matrix, reading: Reading) -> tuple[in
 def label_list(origin: Any, labels: Matrix, count: int, class_names: Any) -> list[Any]:
     """From a vector, or from one-hot rows."""
     within_limit(origin, int(np.prod(labels.shape, dtype=object)), MOST_BYTES, "label cells")
-    labels = labels.toarray() if issparse(labels) else labels
+    labels = dense(labels)
     if labels.size != count and labels.ndim == 2:
         marks = np.count_nonzero(labels, axis=1)
         if marks.max(initial=0) > 1:

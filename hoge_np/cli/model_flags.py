@@ -7,6 +7,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
+from hoge_np.cli.printing import flag
 from hoge_np.models import Model
 from hoge_np.training.catalog import CATALOG, build_model, find_model, model_name
 from hoge_np.training.fields import field_defaults, model_fields
@@ -34,10 +35,6 @@ MEANINGS = {
 }
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
 def add_model_fields(parser: argparse.ArgumentParser) -> None:
     """Call this last: a field whose flag is already taken gets none."""
     owners: dict[str, list[str]] = {}
@@ -55,10 +52,9 @@ def add_model_fields(parser: argparse.ArgumentParser) -> None:
         elif isinstance(limit, list) and len(models) == 1:
             options = {"type": literal, "choices": limit}
         whose = ", ".join(models) if len(models) <= 4 else "most models"
+        options |= {"dest": PREFIX + name, "help": f"{MEANINGS.get(name, '')} ({whose})"}
         with suppress(argparse.ArgumentError):
-            group.add_argument(
-                flag(name), dest=PREFIX + name, help=f"{MEANINGS.get(name, '')} ({whose})", **options
-            )
+            group.add_argument(flag(name), **options)
 
 
 def literal(text: str) -> Any:
@@ -72,11 +68,8 @@ def literal(text: str) -> Any:
 
 def chosen_model(name: str, args: argparse.Namespace) -> Model:
     kind = find_model(name)
-    fields = {
-        key.removeprefix(PREFIX): v
-        for key, v in vars(args).items()
-        if key.startswith(PREFIX) and v is not None
-    }
+    given = {key: value for key, value in vars(args).items() if key.startswith(PREFIX) and value is not None}
+    fields = {key.removeprefix(PREFIX): value for key, value in given.items()}
     for key, default in field_defaults(kind).items():
         if isinstance(default, tuple) and key in fields and not isinstance(fields[key], list):
             fields[key] = [fields[key]]

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from hoge_np import Graph, Run
+from hoge_np.arrays import Array
 from hoge_np.files import check_free, write_csv, write_together
 from hoge_np.training.metrics import confusion_matrix
 
@@ -44,9 +45,9 @@ def prediction_rows(run: Run, graph: Graph, with_split: bool) -> Iterator[list]:
         yield [str(node), str(run.classes[row.argmax()]), round(float(row.max()), 4), *[part] * with_split]
 
 
-def probability_rows(run: Run, graph: Graph) -> Iterator[list]:
-    yield ["id", *(f"p({name})" for name in run.classes.tolist())]
-    for node, row in zip(graph.ids, run.probabilities(graph), strict=True):
+def number_rows(graph: Graph, headings: Iterable[str], matrix: Array) -> Iterator[list]:
+    yield ["id", *headings]
+    for node, row in zip(graph.ids, matrix, strict=True):
         yield [str(node), *(float(f"{value:.6g}") for value in row.tolist())]
 
 
@@ -67,15 +68,14 @@ def class_tables(run: Run, graph: Graph) -> tuple[list[list], list[list]]:
 
 def embedding_rows(run: Run, graph: Graph) -> Iterator[list]:
     vectors = run.embed(graph)
-    yield ["id", *(f"e{column}" for column in range(vectors.shape[1]))]
-    for node, vector in zip(graph.ids, vectors, strict=True):
-        yield [str(node), *(float(f"{value:.6g}") for value in vector.tolist())]
+    yield from number_rows(graph, (f"e{column}" for column in range(vectors.shape[1])), vectors)
 
 
 def write_run_folder(run: Run, graph: Graph, folder: Path, overwrite: bool) -> None:
     from hoge_np import plot  # slow to import, so only when it is wanted
 
     scores, confusion = class_tables(run, graph)
+    headings = [f"p({name})" for name in run.classes.tolist()]
     figure, axes = plot.figure(1, 2)
     for ax, metric in zip(axes, ("loss", run.settings.metric), strict=True):
         plot.training_curves(ax, run, metric)
@@ -83,7 +83,7 @@ def write_run_folder(run: Run, graph: Graph, folder: Path, overwrite: bool) -> N
     with write_together(folder, overwrite=overwrite) as draft:
         run.save(draft / MODEL)
         write_csv(draft / PREDICTIONS, prediction_rows(run, graph, with_split=True))
-        write_csv(draft / PROBABILITIES, probability_rows(run, graph))
+        write_csv(draft / PROBABILITIES, number_rows(graph, headings, run.probabilities(graph)))
         write_csv(draft / EMBEDDINGS, embedding_rows(run, graph))
         write_csv(draft / CLASSES, scores)
         write_csv(draft / CONFUSION, confusion)

@@ -1,6 +1,5 @@
 """What `train` and `tune` say about their runs."""
 
-import dataclasses
 import math
 import sys
 from typing import Any
@@ -12,35 +11,29 @@ from hoge_np.cli.printing import versions
 from hoge_np.sweeps.summaries import deviation
 from hoge_np.training.catalog import model_name
 from hoge_np.training.fields import model_fields
-from hoge_np.training.metrics import METRICS, TITLES, fitting_metric
+from hoge_np.training.metrics import METRICS, TITLES, fitting_metric, majority_guess
 
 
 def majority_score(graph: Graph, run: Run, nodes: Any) -> float:
     """What giving every node the commonest training class would score."""
     if not len(nodes):
         return float("nan")
-    answer = np.eye(1, graph.n_classes, int(np.bincount(graph.labels[run.split.train]).argmax()))
-    return METRICS[run.settings.metric](graph.labels[nodes], np.repeat(answer, len(nodes), axis=0))
+    return METRICS[run.settings.metric](graph.labels[nodes], majority_guess(graph, run.split)[nodes])
+
+
+def figures_of(run: Run, graph: Graph) -> dict[str, Any]:
+    """`best_epoch` counts from 0, as an index into the history, and `best_epoch_number` from 1."""
+    figures: dict[str, Any] = {"seed": run.settings.seed}
+    for part in ("test", "validation"):
+        figures |= {name: getattr(run, name) for name in (f"{part}_accuracy", f"{part}_score")}
+        figures[f"majority_{part}_score"] = majority_score(graph, run, getattr(run.split, part))
+    epochs = {"best_epoch": run.best_epoch, "best_epoch_number": run.best_epoch + 1}
+    return figures | epochs | {"epochs": len(run.history)}
 
 
 def summary(graph: Graph, runs: list[Run]) -> dict[str, Any]:
-    """The JSON. `best_epoch` counts from 0, as an index into the history, and `best_epoch_number` from 1."""
-    first = runs[0]
-    each = [
-        {
-            "seed": run.settings.seed,
-            "test_accuracy": run.test_accuracy,
-            "validation_accuracy": run.validation_accuracy,
-            "test_score": run.test_score,
-            "validation_score": run.validation_score,
-            "majority_test_score": majority_score(graph, run, run.split.test),
-            "majority_validation_score": majority_score(graph, run, run.split.validation),
-            "best_epoch": run.best_epoch,
-            "best_epoch_number": run.best_epoch + 1,
-            "epochs": len(run.history),
-        }
-        for run in runs
-    ]
+    """The JSON."""
+    first, each = runs[0], [figures_of(run, graph) for run in runs]
     figures = {key: [run[key] for run in each] for key in each[0] if key.endswith(("_accuracy", "_score"))}
     result: dict[str, Any] = {
         "source": first.inputs.name,
@@ -49,7 +42,7 @@ def summary(graph: Graph, runs: list[Run]) -> dict[str, Any]:
         **{key: float(np.mean(values)) for key, values in figures.items()},
         **{f"{key}_std": deviation(figures[key]) for key in ("test_accuracy", "test_score")},
         "runs": each,
-        "settings": model_fields(first.model) | dataclasses.asdict(first.settings),
+        "settings": model_fields(first.model) | vars(first.settings),
         "sources": first.sources,
         "tuned": first.tuned,
         "notes": [*graph.notes, *notes(runs)],
@@ -68,13 +61,9 @@ def notes(runs: list[Run]) -> list[str]:
 
 
 def doubts(graph: Graph, run: Run, result: dict[str, Any]) -> list[str]:
-    found = []
-    for part in ("test", "validation"):
-        if result[f"{part}_score"] <= result[f"majority_{part}_score"]:
-            found.append(
-                f"On the {part} nodes the model does not beat answering the commonest class every time."
-            )
-            break
+    weak = [p for p in ("test", "validation") if result[f"{p}_score"] <= result[f"majority_{p}_score"]]
+    text = "On the {} nodes the model does not beat answering the commonest class every time."
+    found = [text.format(part) for part in weak[:1]]
     metric, _ = fitting_metric(graph.labels[run.split.train], graph.labels[run.split.validation])
     if run.settings.metric == "accuracy" != metric:
         found.append(

@@ -28,7 +28,7 @@ from hoge_np.sweeps.summaries import Difference, Table, as_html, as_text, spread
 from hoge_np.sweeps.tuning import best_run
 from hoge_np.sweeps.verdict import QUESTIONS, Answer, answer
 from hoge_np.training.limits import within
-from hoge_np.training.metrics import METRICS, TITLES, fitting_metric
+from hoge_np.training.metrics import METRICS, TITLES, fitting_metric, majority_guess
 from hoge_np.training.run import Run
 from hoge_np.training.settings import checked, split_of
 
@@ -279,18 +279,11 @@ def default_trials(graph: Graph) -> int:
     return 3 if graph.adjacency.nnz + 10 * graph.n_nodes < 100_000 else 2
 
 
-def predictions(
-    graph: Graph, splits: Sequence[Split], runs: Mapping[str, Sequence[Run]]
-) -> dict[str, dict[str, list[Array]]]:
+def predictions(graph: Graph, splits: Sequence[Split], runs: Mapping[str, Sequence[Run]]) -> dict[str, dict]:
     found: dict[str, dict[str, list[Array]]] = {"validation": {}, "test": {}}
     for number, split in enumerate(splits):
-        commonest = np.eye(1, graph.n_classes, int(np.bincount(graph.labels[split.train]).argmax()))
-        for name in (BASELINE, *runs):
-            everywhere = (
-                np.broadcast_to(commonest, (graph.n_nodes, graph.n_classes))
-                if name == BASELINE
-                else runs[name][number].probabilities(graph)
-            )
+        guesses = {name: own[number].probabilities(graph) for name, own in runs.items()}
+        for name, everywhere in ({BASELINE: majority_guess(graph, split)} | guesses).items():
             for part, by_row in found.items():
                 by_row.setdefault(name, []).append(everywhere[getattr(split, part)])
     return found

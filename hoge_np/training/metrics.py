@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from hoge_np.arrays import Array
+from hoge_np.graph import Graph, Split
 
 
 def accuracy(truth: Array, probabilities: Array) -> float:
@@ -62,3 +63,9 @@ def fitting_metric(training_labels: Array, validation_labels: Array) -> tuple[st
         metric,
         f"One class has {share:.0%} of the training labels, so models are judged by {TITLES[metric]}.",
     )
+
+
+def majority_guess(graph: Graph, split: Split) -> Array:
+    """The probabilities that give every node the commonest training class."""
+    commonest = np.eye(1, graph.n_classes, int(np.bincount(graph.labels[split.train]).argmax()))
+    return np.broadcast_to(commonest, (graph.n_nodes, graph.n_classes))

@@ -7,11 +7,10 @@ from typing import Any
 from hoge_np import compare
 from hoge_np.cli import options, outputs
 from hoge_np.cli.model_flags import training_words
-from hoge_np.cli.printing import describe, print_json, versions
+from hoge_np.cli.printing import print_json, versions
 from hoge_np.cli.source import add_source, load_source
 from hoge_np.files import write_file
 from hoge_np.sweeps.comparison import Comparison
-from hoge_np.training.catalog import CATALOG
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,39 +18,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_count(parser, "--runs", "splits and seeds", 5, least=2)
     options.add_count(parser, "--trials", "for each model in each run (default: 3, or 2 on a large graph)")
     options.add_count(parser, "--epochs", "the most to train", 200)
-    parser.add_argument(
-        "--model", type=str.lower, choices=CATALOG, action="append", default=[], metavar="NAME",
-        help="add a row for this model, such as gat or appnp; may be repeated",
-    )  # fmt: skip
-    parser.add_argument(
-        "--without", action="append", default=[], metavar="ROW",
-        help="leave out this row, such as ahoge or residual-mlp; may be repeated",
-    )  # fmt: skip
-    options.add_objective(parser)
-    options.add_seed(parser)
-    options.add_json(parser)
-    parser.add_argument(
-        "--out", metavar="PATH", help="an .html file for the report, or a folder for report.html"
-    )
-    options.add_overwrite(parser)
-    options.add_resume(parser)
-    options.add_splits(parser)
+    more = "add a row for this model, such as gat or appnp; may be repeated"
+    options.add_value(parser, "--model", "NAME", more, action="append", default=[], **options.A_MODEL)
+    fewer = "leave out this row, such as ahoge or residual-mlp; may be repeated"
+    options.add_value(parser, "--without", "ROW", fewer, action="append", default=[])
+    options.add_out(parser, "PATH", "an .html file for the report, or a folder for report.html")
+    options.add_runs(parser)
     options.add_workers(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     out = Path(args.out or "")
     out = out if out.suffix.lower() in (".html", ".htm") else out / "report.html"
-    if args.out:
-        outputs.guard(args, [out])
+    outputs.guard(args, [out] if args.out else [])
     graph = load_source(args)
-    if not args.json:
-        print(describe(graph), flush=True)
-    result = compare(
-        graph, options.chosen_splits(args, graph, args.runs), models=args.model, metric=args.metric,
-        class_weights=args.class_weights, trials=args.trials, seed=args.seed, epochs=args.epochs, jobs=args.jobs,
-        without=args.without, scheduler=args.scheduler, resume=args.resume, progress=True,
-    )  # fmt: skip
+    given = options.picked(args, "without metric class_weights trials seed epochs jobs scheduler resume")
+    splits = options.chosen_splits(args, graph, args.runs)
+    result = compare(graph, splits, models=args.model, progress=True, **given)
     command = options.same_graph("train", args, training_words(result.recommendation.run))
     if args.json:
         print_json(as_json(result, command))

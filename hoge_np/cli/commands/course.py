@@ -7,23 +7,15 @@ import argparse
 import json
 import os
 import re
-import shlex
-import subprocess
 from importlib.util import find_spec
 from pathlib import Path
 
+from hoge_np.cli.printing import command_line
 from hoge_np.errors import HogeError
 from hoge_np.files import write_file
 
 PACKAGE = Path(__file__).parents[2]
-PATTERNS = (
-    "tutorials/*.ipynb",
-    "tutorials/*.md",
-    "tutorials/*/*.py",
-    "docs/*.md",
-    "docs/*/*.*",
-    "CHANGELOG.md",
-)
+FILES = "tutorials/*.ipynb", "tutorials/*.md", "tutorials/*/*.py", "docs/*.md", "docs/*/*.*", "CHANGELOG.md"
 CONTENTS = "contents.ipynb"
 
 
@@ -44,14 +36,13 @@ def run(args: argparse.Namespace) -> None:
         print("Those that were there already are unchanged.")
     if not find_spec("jupyterlab"):
         print("\nThe lessons need JupyterLab:\n\n    pip install jupyterlab")
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    print(f"\nTo start:\n\n    {join(['jupyter', 'lab', str(folder / CONTENTS)])}")
+    print(f"\nTo start:\n\n    {command_line(['lab', str(folder / CONTENTS)], 'jupyter')}")
 
 
 def course_files() -> dict[str, bytes]:
     # A wheel carries the pages inside the package. In a checkout they lie beside it.
     root = PACKAGE / "pages" if (PACKAGE / "pages").is_dir() else PACKAGE.parent
-    paths = [path for pattern in PATTERNS for path in sorted(root.glob(pattern))]
+    paths = [path for pattern in FILES for path in sorted(root.glob(pattern))]
     files = {path.relative_to(root).as_posix(): for_jupyter(path) for path in paths}
     return files | {CONTENTS: contents(files["tutorials/README.md"].decode())}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hoge_np import exercises
-from hoge_np.cli.options import add_json, add_overwrite, at_least
+from hoge_np.cli.options import add_json, add_overwrite, add_value, at_least
 from hoge_np.cli.outputs import guard
 from hoge_np.cli.printing import print_json
 from hoge_np.errors import HogeError
@@ -28,21 +28,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     def add(to: str, flag: str, metavar: str, text: str, **options: Any) -> None:
         for name in to.split():
-            sub[name].add_argument(flag, metavar=metavar, help=text, **options)
+            add_value(sub[name], flag, metavar, text, **options)
 
-    add("init check train", "folder", "DIR", "your folder (default: this one)", nargs="?", default=".")
+    add("init check train", "folder", "DIR", "your folder", nargs="?", default=".")
     add("check", "names", "NAME", "only these, and show what they print", nargs="*")
     add("check", "--gradescope", "FILE", "mark on fresh cases, and write Gradescope's results.json here")
     add("hint", "name", "NAME", "the exercise")
     add("grade", "submissions", "SUBMISSIONS", "a folder or zip, with a folder, zip or notebook per student")
-    add("grade", "--out", "FILE", "the marks (default: marks.csv)", default="marks.csv")
+    add("grade", "--out", "FILE", "the marks", default="marks.csv")
     add("grade", "--seed", "S", "repeat a marking (default: fresh cases)", type=at_least(0))
     add("init grade", "--only", "NAME", "only these exercises", nargs="+", default=())
     add("init check", "--student", "ID", "the id from which `your-layer` is made")
     add("list init check hint grade", "--bank", "FILE", "add an exercise by running FILE", action="append")
-    each = "for each answer (default: %(default)g)"
-    add("check grade", "--seconds", "S", f"processor time {each}", type=float, default=folders.SECONDS)
-    add("check grade", "--megabytes", "MB", f"memory {each}", type=int, default=folders.MEGABYTES)
+    add(
+        "check grade", "--seconds", "S", "processor time for each answer", type=float, default=folders.SECONDS
+    )
+    add("check grade", "--megabytes", "MB", "memory for each answer", type=int, default=folders.MEGABYTES)
     add_json(sub["check"])
     add_overwrite(sub["check"])
     add_overwrite(sub["grade"])

@@ -1,12 +1,11 @@
 """Say why a saved model gives a node its class: the hops, neighbours and features for and against."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from hoge_np import load_run
 from hoge_np.cli import options, outputs
-from hoge_np.cli.printing import describe, print_json, versions
+from hoge_np.cli.printing import print_json, versions
 from hoge_np.cli.source import add_source, load_source
 from hoge_np.errors import HogeError
 from hoge_np.files import write_file
@@ -15,30 +14,22 @@ PICTURES = (".png", ".svg", ".pdf")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="the model.npz that `train --out` wrote")
+    options.add_value(parser, "model", "MODEL", "the model.npz that `train --out` wrote")
     add_source(parser)
-    parser.add_argument("--node", required=True, metavar="ID", help="the node's id, as your files have it")
-    parser.add_argument(
-        "--against", metavar="CLASS", help="the class to compare with (default: the runner-up)"
-    )
+    options.add_value(parser, "--node", "ID", "the node's id, as your files have it", required=True)
+    options.add_value(parser, "--against", "CLASS", "the class to compare with (default: the runner-up)")
     options.add_json(parser)
-    parser.add_argument(
-        "--out", metavar="PATH", help="a .png, .svg or .pdf file, or a folder for explanation.png"
-    )
-    options.add_overwrite(parser)
+    options.add_out(parser, "PATH", "a .png, .svg or .pdf file, or a folder for explanation.png")
 
 
 def run(args: argparse.Namespace) -> None:
     out = Path(args.out or "")
     out = out / "explanation.png" if out.is_dir() or not out.suffix else out
-    if args.out:
-        if out.suffix.lower() not in PICTURES:
-            raise HogeError(f"The picture can be {', '.join(PICTURES)}, but not {out.suffix}.")
-        outputs.guard(args, [out])
+    if out.suffix.lower() not in PICTURES:
+        raise HogeError(f"The picture can be {', '.join(PICTURES)}, but not {out.suffix}.")
+    outputs.guard(args, [out] if args.out else [])
     trained = load_run(args.model)
-    graph = load_source(args, like=trained)
-    print(describe(graph), file=sys.stderr)
-    why = trained.explain(graph, args.node, against=args.against)
+    why = trained.explain(load_source(args, like=trained), args.node, against=args.against)
     if args.out:
         from hoge_np.plot.reasons import explanation  # slow to import
         from hoge_np.plot.style import as_bytes
@@ -50,12 +41,8 @@ def run(args: argparse.Namespace) -> None:
     print_json({
         "node": str(why.node),
         "class": str(why.label),
-        "probability": why.probability,
         "against": str(why.against),
-        "lead": why.lead,
-        "blank": why.blank,
-        "unexplained": why.unexplained,
-        "hops": why.hops,
+        **{name: getattr(why, name) for name in ("probability", "lead", "blank", "unexplained", "hops")},
         "neighbours": [{"id": str(n), "hop": why.distances[n], "share": s} for n, s in why.neighbours.items()],
         "features": [{"name": n, "share": s, "own": why.own_features[n]} for n, s in why.features.items()],
         "gates": [{"hop": hop, **layer} for hop, layer in why.gates.items()],

@@ -12,9 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from hoge_np import Graph, Run, load_run
-from hoge_np.cli import outputs
-from hoge_np.cli.options import add_overwrite
-from hoge_np.cli.printing import describe
+from hoge_np.cli import options, outputs
 from hoge_np.cli.source import add_source, load_source
 from hoge_np.data.reading import WARNING
 from hoge_np.files import csv_text, write_csv
@@ -23,22 +21,17 @@ from hoge_np.training.metrics import METRICS, TITLES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="the model.npz that `train --out` wrote")
+    options.add_value(parser, "model", "MODEL", "the model.npz that `train --out` wrote")
     add_source(parser)
-    parser.add_argument(
-        "--out", metavar="PATH", help="a .csv file for the predictions, or a folder for embeddings too"
-    )
-    add_overwrite(parser)
+    options.add_out(parser, "PATH", "a .csv file for the predictions, or a folder for embeddings too")
 
 
 def run(args: argparse.Namespace) -> None:
     out = Path(args.out or "")
     paths = [out] if out.suffix.lower() == ".csv" else [out / outputs.PREDICTIONS, out / outputs.EMBEDDINGS]
-    if args.out:
-        outputs.guard(args, paths)
+    outputs.guard(args, paths if args.out else [])
     trained = load_run(args.model)
     graph = load_source(args, like=trained)
-    print(describe(graph), file=sys.stderr)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         write_predictions(args, trained, graph, paths)
@@ -82,7 +75,5 @@ def scores(trained: Run, graph: Graph) -> list[str]:
     if not reads_labels(trained.model):
         lines.append("Any that the model was trained on are counted too, and make these figures too high.")
     if unknown := np.count_nonzero(truth >= len(known)):
-        lines.append(
-            f"{WARNING}{unknown:,} of them count as wrong: the model has no class such as {new[0]!r}."
-        )
+        lines.append(f"{WARNING}{unknown:,} of them count as wrong: the model has no class {new[0]!r}.")
     return lines

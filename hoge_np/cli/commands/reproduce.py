@@ -2,21 +2,17 @@
 
 import argparse
 
-from hoge_np.cli import outputs
-from hoge_np.cli.options import add_overwrite, add_workers
+from hoge_np.cli import options, outputs
 from hoge_np.errors import HogeError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", nargs="?", metavar="NAME", help="the experiment; --list names them")
-    parser.add_argument("--list", action="store_true", help="name the experiments")
-    parser.add_argument("--quick", action="store_true", help="few graphs, seeds and epochs: under a minute")
-    parser.add_argument(
-        "--out", default="reproduced", metavar="DIR",
-        help="for the data, table and picture, and the finished runs from which it resumes (default: reproduced)",
-    )  # fmt: skip
-    add_overwrite(parser)
-    add_workers(parser)
+    options.add_value(parser, "name", "NAME", "the experiment; --list names them", nargs="?")
+    options.add_switch(parser, "--list", "name the experiments")
+    options.add_switch(parser, "--quick", "few graphs, seeds and epochs: under a minute")
+    out = "for the data, table and picture, and the finished runs from which it resumes"
+    options.add_out(parser, "DIR", out, default="reproduced")
+    options.add_workers(parser, resumes=False)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -29,8 +25,7 @@ def run(args: argparse.Namespace) -> None:
     if args.name is None:
         raise HogeError(f"Name an experiment: {', '.join(catalog.NAMES)}.")
     outputs.guard(args, catalog.result_files(args.name, args.out, args.quick))
-    options = {name: getattr(args, name) for name in ("quick", "jobs", "scheduler", "overwrite")}
-    records = catalog.reproduce(args.name, args.out, **options)
+    records = catalog.reproduce(args.name, args.out, **options.picked(args, "quick jobs scheduler overwrite"))
     print(f"{catalog.experiment(args.name).__doc__}\n\n{catalog.table(args.name, records)}\n")
     if args.quick:
         print("A quick run only shows that the experiment works: its models are barely trained.")

@@ -15,14 +15,11 @@ from hoge_np.training.catalog import CATALOG
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=str.lower, choices=CATALOG, metavar="MODEL", help=", ".join(CATALOG))
+    options.add_value(parser, "model", "MODEL", ", ".join(CATALOG), **options.A_MODEL)
     add_source(parser)
-    parser.add_argument("--out", type=Path, metavar="FILE", help="write the page here, such as page.html")
-    parser.add_argument("--worksheet", action="store_true", help="write problems to print, and their key")
-    parser.add_argument(
-        "--seed", type=options.at_least(0), default=0, metavar="S", help="chooses the numbers (default: 0)"
-    )
-    options.add_overwrite(parser)
+    options.add_switch(parser, "--worksheet", "write problems to print, and their key")
+    options.add_seed(parser, "chooses the numbers")
+    options.add_out(parser, "FILE", "write the page here, such as page.html", type=Path)
     add_model_fields(parser)
 
 
@@ -32,7 +29,7 @@ def run(args: argparse.Namespace) -> None:
         sheet = args.out or Path(f"{args.model}-worksheet-{args.seed}.html")
         paths = [sheet, key_path(sheet)]
     outputs.guard(args, paths)
-    found = trace(model, load_source(args) if any(source_words(args)) else None, seed=args.seed)
+    found = trace(model, load_source(args, quiet=True) if any(source_words(args)) else None, seed=args.seed)
     if args.worksheet:
         found.worksheet(sheet, seed=args.seed, overwrite=args.overwrite)
     elif args.out:

@@ -55,7 +55,7 @@ def disagreement(peer: Peer, graph: hg.Graph, chosen: Plan, x: Matrix, params: P
     in_logits = difference(peer.logits(False), logits)
     if not isinstance(peer, TunedTorch):
         return in_logits, 0.0
-    batch = whole_graph(model, graph, x, chosen.split.train)
+    batch = whole_graph(graph, x, [operator_of(model, graph)] * model.hops, chosen.split.train)
     gradients = consistency_gradients if settings.consistency else supervised_gradients
     _, grads = gradients(model, params, batch, settings, np.random.default_rng(0))
     peer.rate = 0.0

@@ -7,9 +7,10 @@ import numpy as np
 from hoge_np.arrays import Array
 from hoge_np.graph import Graph
 from hoge_np.models import Model
-from hoge_np.training.batches import whole_graph
+from hoge_np.training.batches import batches_for
 from hoge_np.training.diagnosis import layers_of
 from hoge_np.training.feeding import training_input
+from hoge_np.training.neighbourhood import Neighbourhood
 from hoge_np.training.run import Run
 from hoge_np.training.settings import plan
 from hoge_np.training.threads import arithmetic
@@ -22,14 +23,10 @@ def gradient_norms(model: Model | str, graph: Graph, scale: float = 1.0, seed: i
     """
     chosen = plan(model, graph)
     x, *_ = training_input(graph, chosen)
-    batch = whole_graph(chosen.model, graph.in_units_of(graph.weight_unit), x, chosen.split.train)
+    batch, _ = batches_for(chosen, graph, x, params={})  # with no weights to try, it gives the whole graph
+    first = chosen.model.init(x.shape[1], graph.n_classes, np.random.default_rng(seed))
     # float64, because these norms can leave the range of float32.
-    params = {
-        name: weight.astype(np.float64) * (1 if name in ("W0", "Wout") else scale)
-        for name, weight in chosen.model.init(
-            x.shape[1], graph.n_classes, np.random.default_rng(seed)
-        ).items()
-    }
+    params = {name: w.astype(float) * (1 if name in ("W0", "Wout") else scale) for name, w in first.items()}
     [layers] = layers_of(chosen.model, batch, params)
     return np.array([layer.gradient for layer in [layer for layer in layers if layer.hops] or layers])
 
@@ -40,13 +37,14 @@ def influence_by_hop(run: Run, graph: Graph, nodes: Any) -> Array:
     Node u's influence on v is the length of the gradient, with respect to u's scaled features, of v's
     winning logit less its mean logit. `nodes` are row numbers.
     """
-    x, shares = run._input(graph), []
+    x, blocks, shares = run._input(graph), run._blocks(graph), []
     for node in nodes:
-        around = run._around(graph, x, node)
-        d_logits = np.full_like(around.logits, -1 / len(around.logits))
-        d_logits[around.logits.argmax()] += 1
         with arithmetic():
-            influence = np.linalg.norm(around.input_gradient(d_logits), axis=1)
+            around = Neighbourhood(run.model, run.params, graph, x, blocks, node)
+            logits, cache = around.forward(around.x)
+            d_logits = np.full_like(logits, -1 / len(logits))
+            d_logits[logits.argmax()] += 1
+            influence = np.linalg.norm(around.input_gradient(d_logits, cache), axis=1)
         totals = np.bincount(around.distances, influence, run.model.hops + 1)
         shares.append(totals / (totals.sum() or 1))
     return np.array(shares)

@@ -9,8 +9,8 @@ from typing import Any
 
 from hoge_np.cli.printing import flag
 from hoge_np.models import Model
+from hoge_np.training.abilities import field_defaults, model_fields
 from hoge_np.training.catalog import CATALOG, build_model, find_model, model_name
-from hoge_np.training.fields import field_defaults, model_fields
 from hoge_np.training.run import Run
 
 PREFIX = "model field "  # keeps a field apart from any other option of the same name

@@ -9,8 +9,8 @@ import numpy as np
 from hoge_np import MLP, Graph, Run, fit
 from hoge_np.cli.printing import versions
 from hoge_np.sweeps.summaries import deviation
+from hoge_np.training.abilities import model_fields
 from hoge_np.training.catalog import model_name
-from hoge_np.training.fields import model_fields
 from hoge_np.training.metrics import METRICS, TITLES, fitting_metric, majority_guess
 
 

@@ -79,14 +79,13 @@ def answer_cell(cells: list[Cell], exercise: Exercise) -> tuple[Cell, str] | Non
     if usual and is_attempt(*usual[-1], exercise):
         return usual[-1]
     # The student may have chosen another name. But a lesson also checks wrong answers of its own, as examples.
-    names = [
-        name for name in checked if not usual or name.startswith("my") or name == exercise.solution.__name__
-    ]
+    own = exercise.solution.__name__
+    names = [name for name in checked if not usual or name.startswith("my") or name == own]
     if cells and ".ipynb" not in cells[0].name.lower():  # a script may hold several starters' functions
         is_hunt = cells[0].source.lstrip("\"' \n").startswith("bug-")
         # All the capstones have one function name, so a script must say which it is for.
         is_meant = exercise.name in cells[0].source or not isinstance(exercise, Capstone)
-        names += [exercise.solution.__name__] * (is_meant and is_hunt == bool(exercise.bug))
+        names += [own] * (is_meant and is_hunt == bool(exercise.bug))
     # One name may serve several exercises in turn, so prefer what it meant when this one was last checked.
     last = max((n for n, cell in enumerate(cells) if re.search(pattern, cell.source)), default=len(cells))
     found = [pair for pair in defining(names) if pair[0] in cells[: last + 1]] or defining(names) or usual
@@ -121,9 +120,7 @@ def student_in(cells: list[Cell]) -> str:
     for statement in (statement for cell in cells for statement in cell.statements):
         if "STUDENT" in names_in(statement).sets:
             ids.append((1, getattr(statement, "value", None)))
-        ids += [
-            (0, n.value) for n in ast.walk(statement) if isinstance(n, ast.keyword) and n.arg == "student"
-        ]
+        ids += [(0, n.value) for n in ast.walk(statement) if type(n) is ast.keyword and n.arg == "student"]
     given = [(rank, str(node.value)) for rank, node in ids if isinstance(node, ast.Constant) and node.value]
     return unicodedata.normalize("NFC", sorted(given, key=lambda pair: pair[0])[-1][1][:200]) if given else ""
 

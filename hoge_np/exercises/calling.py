@@ -19,11 +19,6 @@ from hoge_np.exercises.report import Unusable
 from hoge_np.tracing.source import place
 
 
-class Line(NamedTuple):
-    number: int
-    text: str  # such as "line 5 of ex01_linear.py: `return d_x`"
-
-
 class Call(NamedTuple):
     results: dict[str, Array | None]  # by label; None where there was no array of numbers
     changed: list[str]  # the inputs that it wrote into
@@ -76,7 +71,7 @@ def read_results(exercise: Exercise, trial: Trial, returned: Any) -> dict[str, A
     return dict(trial.consequences(results)) if trial.consequences else results
 
 
-def line_that_writes(exercise: Exercise, function: Callable, arguments: tuple) -> Line | None:
+def line_that_writes(exercise: Exercise, function: Callable, arguments: tuple) -> tuple[tuple[int, ...], str]:
     """Where the answer changes an input. On arrays that are read-only, that line raises an error."""
     copies = copy.deepcopy(arguments)
     for array in arrays_in(exercise, copies).values():
@@ -85,8 +80,8 @@ def line_that_writes(exercise: Exercise, function: Callable, arguments: tuple) -
         with np.errstate(all="ignore"):
             function(*copies)
     except Exception as error:  # the student's code can raise anything
-        return students_line(error) if "read-only" in str(error) else None
-    return None
+        return students_line(error) if "read-only" in str(error) else ((), "")
+    return (), ""
 
 
 def in_library(frame: FrameType) -> bool:
@@ -95,8 +90,7 @@ def in_library(frame: FrameType) -> bool:
 
 def describe(error: BaseException) -> str:
     """The exception, and the last line of the student's own code that led to it."""
-    message, line = str(error), students_line(error)
-    where = f" ({line.text})" if line else ""
+    message, (_, where) = str(error), students_line(error)
     if sizes := re.search(r"gufunc signature.*size (\d+) is different from (\d+)", message):
         # NumPy's own words for this are about "core dimensions" and a "gufunc signature".
         return f"A matrix product's shapes do not fit: {sizes[2]} columns meet {sizes[1]} rows{where}."
@@ -105,14 +99,15 @@ def describe(error: BaseException) -> str:
     return f"It raised {type(error).__name__}: {message[:300]}".rstrip(": ") + where
 
 
-def students_line(error: BaseException) -> Line | None:
+def students_line(error: BaseException) -> tuple[tuple[int, ...], str]:
+    """Its number, if there is such a line, and a bracket that quotes it."""
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     lines = traceback.extract_tb(error.__traceback__)
     for frame, line in reversed(list(zip(frames, lines, strict=True))):
         spec = frame.f_globals.get("__spec__")  # the worker's own __name__ is __main__
         if (spec.name if spec else "").split(".")[0] not in ("hoge_np", "numpy", "scipy", "runpy"):
-            return Line(line.lineno or 0, f"line {line.lineno} of {place(line.filename)}: `{line.line}`")
-    return None
+            return (line.lineno or 0,), f" (line {line.lineno} of {place(line.filename)}: `{line.line}`)"
+    return (), ""
 
 
 def arrays_in(exercise: Exercise, arguments: tuple) -> dict[str, Array]:

@@ -13,9 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 LARGEST_FILE = 50 * 2**20
-CHANGES_IN_PLACE = (
-    r"(?m)^\s*(\w+)(?:[.\[].*\s\S*=\s|\.(?:append|extend|insert|update|setdefault|fill|sort)\()"
-)
+IN_PLACE = r"(?m)^\s*(\w+)(?:[.\[].*\s\S*=\s|\.(?:append|extend|insert|update|setdefault|fill|sort)\()"
 
 
 class Cell(NamedTuple):
@@ -148,6 +146,6 @@ def names_in(statement: ast.stmt) -> Names:
         scopes += scope.get_children()
     sets = {symbol.get_name() for symbol in top.get_symbols() if symbol.is_assigned() or symbol.is_imported()}
     if not isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
-        sets |= {*re.findall(CHANGES_IN_PLACE, text), *re.findall(r"(?m)import (\*)$", text)}
+        sets |= {*re.findall(IN_PLACE, text), *re.findall(r"(?m)import (\*)$", text)}
     outer = [s for scope in scopes for s in scope.get_symbols() if scope is top or s.is_global()]
     return Names(sets, {symbol.get_name() for symbol in outer if symbol.is_referenced()})

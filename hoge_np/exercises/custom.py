@@ -19,6 +19,7 @@ from hoge_np.gradcheck import central_difference
 from hoge_np.gradcheck.packing import FLOATS, kind_of, leaves, parts_of
 
 MOST_ENTRIES = 1000  # each is nudged in turn, for every answer that is marked
+TASK = "Return the gradient of each input that the return line names."
 HINTS = (
     "Undo the forward lines one at a time, from the last to the first, and give each gradient a name.",
     "Count the places where each array is used. Its gradient is a sum, with one term for each.",
@@ -74,17 +75,10 @@ def load_bank(file: str | Path) -> GradientExercise:
         hints, constant = ((x,) if isinstance(x, str) else tuple(x) for x in (hints, constant))
         used = [names.get(used) for used in names["forward"].__code__.co_names]
         own = [f for f in used if inspect.isfunction(f) and f.__globals__ is names["forward"].__globals__]
-        exercise = custom_exercise(
-            name,
-            names["draw"],
-            names["forward"],
-            constant,
-            title=title or "Write the backward pass",
-            task="\n" + (task.strip("\n") or "Return the gradient of each input that the return line names."),
-            hints=(*hints, *HINTS[len(hints) :])[:3],
-            shown=(*own, names["forward"]),
-            bank=str(path),
-        )
+        fields: dict[str, Any] = {"title": title or "Write the backward pass", "bank": str(path)}
+        fields["task"] = "\n" + (task.strip("\n") or TASK)
+        fields |= {"hints": (*hints, *HINTS[len(hints) :])[:3], "shown": (*own, names["forward"])}
+        exercise = custom_exercise(name, names["draw"], names["forward"], constant, **fields)
         try_out(exercise)
     except (Exception, SystemExit) as error:  # the instructor's code can raise anything
         reason = error if isinstance(error, HogeError) else describe(error)

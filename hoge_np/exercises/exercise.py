@@ -14,8 +14,7 @@ from hoge_np.exercises.rivals import Mistake, Router
 from hoge_np.gradcheck import calling, complex_step, gradient
 from hoge_np.gradcheck.packing import Point, leaves
 from hoge_np.graph import normalize_adjacency
-
-TOLERANCE = 1e-5  # loose enough for any order of arithmetic, even in float32
+from hoge_np.tracing.gradients import agree
 
 
 class Draw:
@@ -109,7 +108,7 @@ class ValueExercise(Exercise):
             return {label: np.asarray(self.unpack(returned)[label], float) for label in self.labels}
 
         def would_give(mistake: Mistake, label: str, answer: Array) -> bool:
-            return close(answer, results(self.routed(Router(mistake), *arguments))[label])
+            return agree(answer, results(self.routed(Router(mistake), *arguments))[label])
 
         self.routed(survey := Router(), *arguments)
         return Trial(arguments, None, results(self.solution(*arguments)), survey.rivals(would_give))
@@ -168,10 +167,4 @@ def has_slope(f: Callable[[Array], Array], x: Array, answer: Array) -> bool:
     """Is this f's gradient? Two that agree along a random direction in every trial are the same."""
     direction = np.random.default_rng(x.size).normal(size=x.shape)
     gap = complex_step(f, x, direction) - np.sum(answer * direction)
-    return bool(abs(gap) <= TOLERANCE * np.linalg.norm(answer) + 1e-12)
-
-
-def close(answer: Array, truth: Array) -> bool:
-    return answer.shape == truth.shape and bool(
-        np.abs(answer - truth).max() <= TOLERANCE * np.abs(truth).max() + 1e-12
-    )
+    return bool(abs(gap) <= 1e-5 * np.linalg.norm(answer) + 1e-12)

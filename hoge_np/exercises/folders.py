@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import secrets
 import signal
 import subprocess
@@ -13,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from hoge_np.data.words import plain
 from hoge_np.errors import HogeError
 from hoge_np.exercises.answers import Answer, file_name, files_in
 from hoge_np.exercises.bank import Banks, choose
@@ -113,7 +113,7 @@ def check_in_process(exercise: Exercise, answer: Answer, terms: Terms) -> Report
     job = terms._asdict() | {"name": exercise.name, "bank": exercise.bank, "student": exercise.student}
     job |= {"path": str(answer.path.resolve()), "whole_file": answer.whole_file}
     with scratch_folder() as scratch:
-        result, nowhere = scratch / "result.json", subprocess.DEVNULL
+        result, nowhere = Path(scratch, "result.json"), subprocess.DEVNULL
         process = subprocess.Popen(
             [sys.executable, "-B", "-m", "hoge_np.exercises.worker", json.dumps(job), str(result)],
             stdin=nowhere, stdout=nowhere, stderr=nowhere, cwd=scratch, env=environment, start_new_session=True,
@@ -131,14 +131,9 @@ def check_in_process(exercise: Exercise, answer: Answer, terms: Terms) -> Report
         try:
             return Report.from_dict(json.loads(result.read_bytes()))
         except (OSError, ValueError, KeyError, TypeError):
-            return failure(exercise, why_stopped(status, terms))
-
-
-def why_stopped(status: int, terms: Terms) -> Finding:
-    if status != OUT_OF_TIME:
-        return Finding(NOT_RUN, [], f"Its process ended with status {status} before it could be marked.")
-    text = f"It ran out of time. Is there a loop that never ends? (`--seconds` is {terms.seconds:g}.)"
-    return Finding(NOT_RUN, [], text)
+            late = f"It ran out of time. Is there a loop that never ends? (`--seconds` is {terms.seconds:g}.)"
+            ended = f"Its process ended with status {status} before it could be marked."
+            return failure(exercise, Finding(NOT_RUN, [], late if status == OUT_OF_TIME else ended))
 
 
 def grade_class(
@@ -161,9 +156,7 @@ def grade_class(
     return {student: marked.reports for student, marked in marks.items()}
 
 
-def mark_class(
-    submissions: Path, out: Path, exercises: list[Exercise], terms: Terms, overwrite: bool
-) -> dict[str, Marked]:
+def mark_class(submissions: Path, out: Path, exercises: list, terms: Terms, overwrite: bool) -> dict:
     ours = [feedback_folder(out), *(Path(exercise.bank) for exercise in exercises if exercise.bank)]
     marks = {}
     with scratch_folder() as scratch:
@@ -190,13 +183,9 @@ def doubts_about_id(student: str, marks: dict[str, Marked]) -> list[str]:
     given = marks[student].layer_id
     if not given:
         return [] if given is None else ["your-layer is the practice layer, made from no id."]
-
-    def letters(text: str) -> str:
-        return re.sub(r"[\W_]", "", plain_id(text))
-
     others = [s for s, m in marks.items() if s != student and plain_id(m.layer_id or "") == plain_id(given)]
     if others:
         return [f"your-layer is made from the id {given}, as is that of {some(others)}."]
-    if letters(given) != letters(student):
+    if plain(plain_id(given)) != plain(plain_id(student)):
         return [f"your-layer is made from the id {given}. Check that it is this student's."]
     return []

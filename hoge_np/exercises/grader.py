@@ -1,5 +1,6 @@
 """Marking one answer, and naming its mistake when the evidence allows only one."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -8,13 +9,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hoge_np.exercises.calling import call, line_that_writes
-from hoge_np.exercises.capstone import Capstone
-from hoge_np.exercises.exercise import Draw, Exercise, Trial, close
-from hoge_np.exercises.locator import locate
+from hoge_np.exercises.calling import arrays_in, call, line_that_writes, read_results
+from hoge_np.exercises.capstone import Capstone, in_stages
+from hoge_np.exercises.exercise import Draw, Exercise, Trial
 from hoge_np.exercises.report import Finding, Report, Unusable, sentence
 from hoge_np.exercises.rivals import Mistake
-from hoge_np.exercises.stages import in_stages
+from hoge_np.tracing import record
+from hoge_np.tracing.gradients import agree
+from hoge_np.tracing.locating import wrong_lines
+from hoge_np.tracing.problems import Problem, from_forward
+from hoge_np.tracing.running import Runner
 
 TRIALS = 3
 HAS_NO_LINE = ("not attempted", "to come", "slip", "numerical", "borrowed", "training")  # or has it already
@@ -70,6 +74,12 @@ def grade(
     return report
 
 
+def locate(exercise: Exercise, function: Callable, trials: list[Trial]) -> list[Finding]:
+    """A finding for each mistake whose line can be told. It quotes that line, and never the mended one."""
+    found = wrong_lines(problem_of(exercise, function, trial) for trial in trials)
+    return [Finding("line", line.mends, line.hint, line.lines) for line in found]
+
+
 def draw_trials(exercise: Exercise, rng: np.random.Generator, square: bool) -> list[Trial]:
     return [exercise.trial(Draw(rng, number, square)) for number in range(TRIALS)]
 
@@ -79,7 +89,7 @@ def examine(exercise: Exercise, function: Callable, trials: list[Trial]) -> Repo
     right = dict.fromkeys(trials[0].truth, True)
     for trial, made in zip(trials, calls, strict=True):
         for label, truth in trial.truth.items():
-            right[label] &= (answer := made.results[label]) is not None and close(answer, truth)
+            right[label] &= (answer := made.results[label]) is not None and agree(answer, truth)
     findings = []
     if wrong := [label for label in right if not right[label]]:
         evidence = []
@@ -89,12 +99,12 @@ def examine(exercise: Exercise, function: Callable, trials: list[Trial]) -> Repo
             evidence.append(Evidence(trial, made.results, again))
         findings = diagnose(wrong, evidence)
     if changed := [name for made in calls for name in made.changed]:
-        line = line_that_writes(exercise, function, trials[0].arguments)
+        lines, where = line_that_writes(exercise, function, trials[0].arguments)
         text = (
-            f"It changed its input `{changed[0]}`, which its caller still needs{f' ({line.text})' if line else ''}. "
+            f"It changed its input `{changed[0]}`, which its caller still needs{where}. "
             "Work on a copy: `*=`, `a[…] =` and `.reverse()` all change the original."
         )
-        findings.append(Finding("changed input", [], text, (line.number,) if line else ()))
+        findings.append(Finding("changed input", [], text, lines))
     return Report(exercise.name, right, findings, sorted({name for made in calls for name in made.borrowed}))
 
 
@@ -134,7 +144,7 @@ def verdict(label: str, evidence: list[Evidence]) -> Verdict:
     for answer, truth in pairs:
         if answer.shape != truth.shape:
             return "shape", f"has shape {answer.shape}, but must have shape {truth.shape}"
-    answer, truth = next(pair for pair in pairs if not close(*pair))
+    answer, truth = next(pair for pair in pairs if not agree(*pair))
     worst = np.unravel_index(np.abs(answer - truth).argmax(), truth.shape)
     place = f"the worst entry, at {[int(i) for i in worst]}," if worst else "it"
     return "unknown", f"is wrong: {place} is {answer[worst]:.4g} and should be {truth[worst]:.4g}"
@@ -146,7 +156,7 @@ def simple_explanations(label: str, evidence: list[Evidence]) -> Iterator[Verdic
     truths = [seen.trial.truth[label] for seen in evidence]
 
     def answers_are(expected: list) -> bool:
-        return all(x is not None and close(answer, x) for answer, x in zip(answers, expected, strict=True))
+        return all(x is not None and agree(answer, x) for answer, x in zip(answers, expected, strict=True))
 
     if answers_are([seen.other_results.get(label) for seen in evidence]):
         yield "upstream", "ignores the upstream gradient: the chain rule multiplies by the first argument"
@@ -161,3 +171,22 @@ def simple_explanations(label: str, evidence: list[Evidence]) -> Iterator[Verdic
             yield "sign", "has the wrong sign"
         elif answers_are([factor * truth for truth in truths]):
             yield "factor", f"is {factor:.4g} times the right answer"
+
+
+def problem_of(exercise: Exercise, function: Callable, trial: Trial) -> Problem:
+    """For the search for a wrong line."""
+
+    def run(runner: Runner) -> dict:
+        return read_results(exercise, trial, runner.run(function, *copy.deepcopy(trial.arguments)))
+
+    if trial.differentiated:
+        return from_forward(run, trial.truth, *trial.differentiated)
+    first, *others = trial.arguments
+    # An answer may leave multiplying by d_loss until the end.
+    starts = [first, 1.0] if isinstance(first, float) else [first]
+    tapes = [record(exercise.solution, *copy.deepcopy([start, *others])) for start in starts]
+    steps = [step for tape in tapes for step in tape.steps]
+    terms = {x for step in steps if step.op in ("add", "subtract") for x in step.operands}
+    terms -= {x for step in steps if step.op not in ("add", "subtract") for x in step.operands}
+    truths, parts = [s.value for s in steps if s not in terms], [s.value for s in steps if s in terms]
+    return Problem(run, trial.truth, truths, parts, list(arrays_in(exercise, trial.arguments).values()))

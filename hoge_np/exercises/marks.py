@@ -46,15 +46,10 @@ def write_marks(out: Path, marks: dict[str, Marked], overwrite: bool) -> None:
 
 def write_gradescope(path: Path, marked: Marked, seed: int, overwrite: bool) -> None:
     """The `results.json` of Gradescope's autograder specification, with one test for each exercise."""
-    tests = [
-        {
-            "name": report.exercise,
-            "score": round(report.score, 4),
-            "max_score": 1.0,
-            "output": str(report),
-            "tags": ["flagged"] * bool(report.borrowed) + [report.status] * report.needs_a_look,
-        }
-        for report in marked.reports
-    ]
+    tests = []
+    for report in marked.reports:
+        tags = ["flagged"] * bool(report.borrowed) + [report.status] * report.needs_a_look
+        score = {"score": round(report.score, 4), "max_score": 1.0}
+        tests.append({"name": report.exercise, **score, "output": str(report), "tags": tags})
     results = {"output": "\n".join([*marked.notes, f"Marked with seed {seed}."]), "tests": tests}
     write_file(path, json.dumps(results, indent=2), overwrite=overwrite)

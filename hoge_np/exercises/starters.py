@@ -10,6 +10,7 @@ import numpy as np
 from hoge_np import models, ops, optim
 from hoge_np.exercises.answers import file_name, named_files, notebook_name
 from hoge_np.exercises.bank import BY_NUMBER, Banks, choose
+from hoge_np.exercises.bank.personal import PRACTICE
 from hoge_np.exercises.calling import arrays_in
 from hoge_np.exercises.exercise import Draw, Exercise
 from hoge_np.exercises.layouts import sketch
@@ -27,15 +28,12 @@ def write_starters(
     for exercise in exercises:
         path, found = Path(folder) / file_name(exercise), existing[exercise.name]
         # The practice layer makes way for the student's own, if it is still just as we wrote it.
-        is_practice = bool(exercise.student) and found == [path] and is_practice_starter(path, exercise)
+        is_own = bool(exercise.student) and found == [path]
+        is_practice = is_own and path.read_bytes() == starter(PRACTICE).encode()
         if not found or is_practice:
             write_file(path, starter(exercise), overwrite=is_practice)
             written.append(path)
     return written
-
-
-def is_practice_starter(path: Path, exercise: Exercise) -> bool:
-    return path.read_bytes() == starter(choose([exercise.name])[0]).encode()
 
 
 def starter(exercise: Exercise) -> str:

@@ -2,12 +2,11 @@
 
 import os
 import re
-import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -28,6 +27,8 @@ PREFIXES = (
     r"(.+?_\d+)_assignsubmission_file_.+",  # name_12345_assignsubmission_file_file
     r"(?!copy of )(.+?)[-_ ]+(?:ex\d*_.+\.py|\d\d-[a-z-]+.*\.ipynb)",  # name_ex01_linear.py
 )
+# Windows can hold a killed process's files for a while.
+scratch_folder = partial(tempfile.TemporaryDirectory, prefix="hoge-np-", ignore_cleanup_errors=True)
 
 
 class Work(NamedTuple):
@@ -36,15 +37,6 @@ class Work(NamedTuple):
     answers: dict[str, list[Answer]]  # by exercise
     unread: list[str]  # what may hold answers but could not be read, and why
     ignored: list[str]  # files in which there was no answer
-
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    folder = tempfile.mkdtemp(prefix="hoge-np-")
-    try:
-        yield Path(folder)
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)  # Windows can hold a killed process's files for a while
 
 
 def unzip(archive: Path, folder: Path, room: int) -> int:
@@ -70,7 +62,7 @@ def unzip(archive: Path, folder: Path, room: int) -> int:
     return size
 
 
-def collect(places: Sequence[Path], exercises: Sequence[Exercise], scratch: Path) -> Work:
+def collect(places: Sequence[Path], exercises: Sequence[Exercise], scratch: str) -> Work:
     """The answers in one student's folders and files. Zips are unpacked under `scratch`."""
     if missing := [place for place in places if not os.path.lexists(place)]:
         raise HogeError(
@@ -133,13 +125,11 @@ def some(names: list[str]) -> str:
     return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
 
 
-def students_in(
-    submissions: Path, exercises: Sequence[Exercise], scratch: Path, ours: Sequence[Path]
-) -> dict[str, list[Path]]:
+def students_in(submissions: Path, exercises: Sequence, scratch: str, ours: Sequence[Path]) -> dict:
     """Each student's folders and files. `ours` are paths that are no student's."""
     root, skipped = submissions, {path.resolve() for path in ours}
     if submissions.is_file():
-        root = scratch / "class"
+        root = Path(scratch, "class")
         try:
             unzip(submissions, root, CLASS_MEGABYTES * 2**20)
         except ValueError as error:

@@ -58,8 +58,7 @@ def tex_of_token(token: str) -> str:
     if number := re.fullmatch(r"([0-9.]+)e(-[0-9]+)", token):
         return rf"{number[1]} \cdot 10^{{{number[2]}}}".removeprefix(r"1 \cdot ")
     # W0, Wr and β1 have a subscript, as have W1_2 and score_ij. But reset_candidate is one name.
-    if name := re.fullmatch(r"([WUVHβ])(\d(?:_\w)?|[a-z]|out)", token) or re.fullmatch(
-        r"(\w+)_(\w\w?)", token
-    ):
+    name = re.fullmatch(r"([WUVHβ])(\d(?:_\w)?|[a-z]|out)", token) or re.fullmatch(r"(\w+)_(\w\w?)", token)
+    if name:
         return f"{tex(name[1])}_{{{tex(name[2]) if name[2] == 'out' else name[2].replace('_', ',')}}}"
     return TEX.get(token, token) if len(token) == 1 else r"\mathrm{" + token.replace("_", r"\_") + "}"

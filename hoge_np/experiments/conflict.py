@@ -10,7 +10,7 @@ from hoge_np.experiments.catalog import stored
 from hoge_np.experiments.lab import Lab, Record, by_kind, numbered
 from hoge_np.experiments.records import accuracies, accuracy, by, select, values
 from hoge_np.sweeps.summaries import Difference, difference, markdown, paired_difference, spread
-from hoge_np.training.fields import model_fields, with_fields
+from hoge_np.training.abilities import model_fields, with_fields
 
 KINDS = ("local", "far")
 CONTROL, HEAVY = "AHOGE, one gate for all", "AHOGE, default dropout"

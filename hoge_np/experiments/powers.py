@@ -6,7 +6,7 @@ from hoge_np import MixHop, load
 from hoge_np.experiments.lab import Lab, Record
 from hoge_np.experiments.records import accuracies, accuracy, by, by_graph
 from hoge_np.sweeps.summaries import Difference, difference, markdown, spread
-from hoge_np.training.fields import with_fields
+from hoge_np.training.abilities import with_fields
 
 SAME_DEPTH, SAME_REACH, MIXHOP = "P = {0, 1}, 2 layers", "P = {0, 1}, 4 layers", "MixHop, 2 layers"
 MODELS = {  # each has 60 hidden columns

@@ -208,3 +208,8 @@ def distinct_names(names: Any, count: int, what: str) -> Array:
     if all(type(value) is int and abs(value) < 2**63 for value in values):
         return np.array(values, np.int64)
     return np.fromiter(values, object, count)  # not fixed-width text: one long name would widen them all
+
+
+def check_graph(graph: Any) -> None:
+    if not isinstance(graph, Graph):
+        raise HogeError(f"Expected a Graph, not {type(graph).__name__}. See hg.load and hg.Graph.")

@@ -20,7 +20,7 @@ from scipy.sparse import issparse
 from hoge_np.errors import HogeError
 from hoge_np.files import write_file
 from hoge_np.graph import Graph
-from hoge_np.training.fields import as_tuples, model_fields, with_fields
+from hoge_np.training.abilities import as_tuples, model_fields, with_fields
 from hoge_np.training.run import Run, load_run
 
 INSTALLED = tuple(sysconfig.get_path(place) for place in ("stdlib", "purelib", "platlib"))

@@ -7,9 +7,9 @@ import numpy as np
 
 from hoge_np.errors import HogeError
 from hoge_np.graph import Graph, Split
+from hoge_np.training.abilities import all_fields, field_defaults, plain, with_fields
 from hoge_np.training.catalog import as_model, describe
 from hoge_np.training.descriptions import BUILT_IN
-from hoge_np.training.fields import all_fields, field_defaults, plain, with_fields
 from hoge_np.training.settings import SETTINGS, Plan, plan
 
 # A trial's most epochs and its patience. Consistency training takes longer to pay, and so does a deep network.

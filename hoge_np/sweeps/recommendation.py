@@ -4,7 +4,7 @@ import dataclasses
 from typing import Any, NamedTuple
 
 from hoge_np import models
-from hoge_np.training.fields import as_tuples, model_fields
+from hoge_np.training.abilities import as_tuples, model_fields
 from hoge_np.training.run import Run
 
 

@@ -16,8 +16,8 @@ from hoge_np.progress import progress_bar
 from hoge_np.sweeps.parallel import Workers
 from hoge_np.sweeps.proposals import Proposal, changes, families, first_proposals, planned
 from hoge_np.sweeps.summaries import Table, as_html, as_text
+from hoge_np.training.abilities import model_fields
 from hoge_np.training.catalog import model_name
-from hoge_np.training.fields import model_fields
 from hoge_np.training.fit import carry_out, tested
 from hoge_np.training.limits import within
 from hoge_np.training.loop import Diverged

@@ -20,19 +20,19 @@ class Batch(NamedTuple):
     class_weights: Array | None = None  # of each class in the loss
 
 
-def whole_graph(model: Model, graph: Graph, x: Matrix, targets: Array) -> Batch:
-    """Every node, with only the targets' labels. The edges' weights are taken as they stand in `graph`."""
+def whole_graph(graph: Graph, x: Matrix, blocks: list[Any], targets: Array) -> Batch:
+    """Every node, with only the targets' labels."""
     labels = np.full(graph.n_nodes, -1)
     labels[targets] = graph.labels[targets]
-    return Batch(x, [operator_of(model, graph)] * model.hops, labels, graph.n_classes)
+    return Batch(x, blocks, labels, graph.n_classes)
 
 
 def batches_for(chosen: Plan, graph: Graph, x: Matrix, params: Params) -> tuple[Batch, Batch]:
     """The batches for training and for validation. With no validation nodes, the training nodes stand in."""
     model, settings, split = chosen.model, chosen.settings, chosen.split
-    graph = graph.in_units_of(graph.weight_unit)
+    blocks = [operator_of(model, graph.in_units_of(graph.weight_unit))] * model.hops
     judges = split.validation if len(split.validation) else split.train
-    training, validation = (whole_graph(model, graph, x, targets) for targets in (split.train, judges))
+    training, validation = (whole_graph(graph, x, blocks, targets) for targets in (split.train, judges))
     if settings.prune and params:
         validation = pruned(model, params, validation)
         if not settings.consistency:  # that loss reads every node

@@ -53,9 +53,7 @@ def check_layout(model: models.MixHop) -> None:
             f"{model.depth}. Give one number, or one for each power; width may have a row for each hidden layer."
         ) from error
     if not all(layout):
-        raise HogeError(
-            f"Layer {layout.index({}) + 1} has no columns: give at least one power a width above 0."
-        )
+        raise HogeError(f"Layer {layout.index({}) + 1} has no columns: give some power a width above 0.")
 
 
 WIDTH, DEPTH, STEPS = range(1, MOST_WIDTH + 1), range(1, MOST_HOPS + 1), range(MOST_HOPS + 1)

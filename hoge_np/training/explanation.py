@@ -20,10 +20,8 @@ from scipy.sparse import issparse
 
 from hoge_np.arrays import Array, Matrix
 from hoge_np.errors import HogeError
-from hoge_np.graph import Graph
 from hoge_np.ops import softmax
 from hoge_np.training.neighbourhood import Neighbourhood
-from hoge_np.training.threads import arithmetic
 
 FIRST_STEPS, MOST_PASSES = 8, 200
 TOLERANCE = 0.001  # how far one step's shares may miss its change in the lead, as a part of the whole change
@@ -63,9 +61,7 @@ class Explanation:
         hops = [(share, f"hop {hop}" if hop else "the node itself") for hop, share in enumerate(self.hops)]
         rest = [(self.blank, "if every node were typical"), (self.unexplained, "unexplained")]
         nodes = [(share, f"hop {self.distances[n]}: {shown(n)}") for n, share in largest(self.neighbours)]
-        features = [
-            (share, f"{self.own_features[n]:+8.2f}  {shown(n)}") for n, share in largest(self.features)
-        ]
+        features = [(x, f"{self.own_features[n]:+8.2f}  {shown(n)}") for n, x in largest(self.features)]
         gates = [
             f"  hop {hop}: " + ", ".join(f"{name} {mean:.2f}" for name, mean in layer.items())
             for hop, layer in self.gates.items()
@@ -112,47 +108,40 @@ def typical_row(x: Matrix) -> Array:
 
 
 def explain(
-    around: Neighbourhood,
-    typical: Array,
-    graph: Graph,
-    columns: Sequence[str],
-    classes: Array,
-    against: Any = None,
+    around: Neighbourhood, typical: Array, ids: Array, columns: Sequence[str], classes: Array, against: Any
 ) -> Explanation:
     """`columns` names the columns of the input."""
-    node, *others = graph.ids[around.nodes].tolist()
-    if not np.isfinite(around.logits).all():
+    node, *others = ids[around.nodes].tolist()
+    logits, cache = around.forward(around.x)
+    if not np.isfinite(logits).all():
         raise HogeError(f"The prediction for node {node} is not finite. Look for a huge feature near it.")
-    winner, runner_up = np.argsort(-around.logits, kind="stable")[:2]
+    winner, runner_up = np.argsort(-logits, kind="stable")[:2]
     rival = runner_up if against is None else position(against, classes, "class")
     if rival == winner:
         raise HogeError(f"Node {node} gets the class {against!r}, so name another to set against it.")
-    d_logits = np.zeros_like(around.logits)
+    d_logits = np.zeros_like(logits)
     d_logits[[winner, rival]] = 1, -1
 
-    with arithmetic():
-        shares, blank = integrated_gradients(around, typical, d_logits)
+    shares, blank = integrated_gradients(around, typical, d_logits)
     by_node = shares.sum(axis=1, dtype=np.float64)
     features = by_size(columns, shares.sum(axis=0, dtype=np.float64))
     features = {name: share for name, share in features.items() if share}
     own = by_size(columns, shares[0])
-    gates = around.model.gates(around.cache) if hasattr(around.model, "gates") else {}
+    layers = around.model.gates(cache) if hasattr(around.model, "gates") else {}
+    row = around.rows[0]
     return Explanation(
         node=node,
         label=classes.tolist()[winner],
-        probability=float(softmax(around.logits)[0][winner]),
+        probability=float(softmax(logits)[0][winner]),
         against=classes.tolist()[rival],
-        lead=float(around.logits @ d_logits),
+        lead=float(logits @ d_logits),
         blank=blank,
         hops=np.bincount(around.distances, by_node).tolist(),
         neighbours=by_size(others, by_node[1:]),
         distances=dict(zip(others, around.distances[1:].tolist(), strict=True)),
         features=features,
         own_features={name: own[name] for name in features},
-        gates={
-            hop: {name: float(gate[around.rows[0]].mean()) for name, gate in layer.items()}
-            for hop, layer in gates.items()
-        },
+        gates={hop: {name: float(x[row].mean()) for name, x in own.items()} for hop, own in layers.items()},
     )
 
 
@@ -164,9 +153,9 @@ def integrated_gradients(around: Neighbourhood, blank: Array, d_logits: Array) -
     change = around.x - blank
     own_change = change[around.rows]
 
-    def part_way(part: float) -> tuple[Neighbourhood, float]:
-        there = around.given(blank + part * change)
-        return there, float(there.logits @ d_logits)
+    def part_way(part: float) -> tuple[Any, float]:
+        logits, cache = around.forward(blank + part * change)
+        return cache, float(logits @ d_logits)
 
     parts = np.linspace(0, 1, FIRST_STEPS + 1).tolist()
     leads = {part: part_way(part)[1] for part in parts}
@@ -175,8 +164,8 @@ def integrated_gradients(around: Neighbourhood, blank: Array, d_logits: Array) -
     while steps:
         start, end = steps.popleft()
         middle = (start + end) / 2
-        there, leads[middle] = part_way(middle)
-        shares = there.input_gradient(d_logits) * own_change * (end - start)
+        cache, leads[middle] = part_way(middle)
+        shares = around.input_gradient(d_logits, cache) * own_change * (end - start)
         missed = abs(shares.sum(dtype=np.float64) - (leads[end] - leads[start]))
         if missed > allowed and len(leads) + len(steps) + 2 <= MOST_PASSES:
             steps += [(start, middle), (middle, end)]

@@ -1,6 +1,7 @@
 """What a model is given as x: the scaled features, structural features beside them, or the known labels."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, hstack, issparse
@@ -10,6 +11,7 @@ from hoge_np.errors import HogeError
 from hoge_np.graph import Graph
 from hoge_np.graph.adjacency import compact
 from hoge_np.graph.features import Scaling, apply_scaling, learn_scaling
+from hoge_np.graph.graph import check_graph
 from hoge_np.graph.neighbours import STRUCTURAL_NAMES, structural_features
 from hoge_np.models import Model
 from hoge_np.training.abilities import reads_labels
@@ -34,24 +36,17 @@ def training_input(graph: Graph, chosen: Plan) -> tuple[Matrix, Inputs, Scaling 
     return joined(x, apply_scaling(shape, structure)), inputs, structure, ()
 
 
-def later_input(
-    graph: Graph,
-    model: Model,
-    settings: Settings,
-    inputs: Inputs,
-    structure: Scaling | None,
-    held_out: Sequence[str],
-) -> Matrix:
-    """x for any graph, made as it was in training."""
-    if not isinstance(graph, Graph):
-        raise HogeError(f"Expected a Graph, not {type(graph).__name__}. See hg.load and hg.Graph.")
-    check_edges(graph, inputs)
-    if reads_labels(model):
-        return known_labels(graph, inputs.classes, held_out)
-    x = prepare_features(graph, inputs) if uses_features(inputs.n_features > 0, settings.structural) else None
-    return (
-        x if structure is None else joined(x, apply_scaling(structural_features(graph.adjacency), structure))
-    )
+def later_input(graph: Graph, run: Any) -> Matrix:
+    """x for any graph, made as it was when the `Run` was trained."""
+    check_graph(graph)
+    check_edges(graph, run.inputs)
+    if reads_labels(run.model):
+        return known_labels(graph, run.classes, run.held_out)
+    featured = uses_features(run.inputs.n_features > 0, run.settings.structural)
+    x = prepare_features(graph, run.inputs) if featured else None
+    if run.structure is None:
+        return x
+    return joined(x, apply_scaling(structural_features(graph.adjacency), run.structure))
 
 
 def input_names(model: Model, settings: Settings, inputs: Inputs) -> list[str]:
@@ -77,9 +72,7 @@ def joined(x: Matrix | None, extra: Array) -> Matrix:
 def known_labels(graph: Graph, classes: Array, held_out: Sequence[str]) -> Array:
     """One-hot rows for the graph's labels, less those that training held out: they must not predict themselves."""
     names = [np.array(list(map(str, labels.tolist())), object) for labels in (graph.classes, classes)]
-    one_hot = np.vstack(
-        [names[0][:, None] == names[1], np.zeros(len(classes))]
-    )  # the last row is for label −1
+    one_hot = np.vstack([names[0][:, None] == names[1], np.zeros(len(classes))])  # label −1 is the last row
     hidden = set(held_out)
     y = one_hot[graph.labels].astype(np.float32)
     y[[str(node) in hidden for node in graph.ids.tolist()]] = 0

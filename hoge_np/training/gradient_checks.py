@@ -56,15 +56,11 @@ def check_gradients(
         raise HogeError("To check a function, pass its forward, its backward and a dict of its inputs.")
     model = as_model(subject)
     # A mistake nearly always shows in a narrow model on a small graph too, where it is much quicker to find.
-    small = (
-        pair for each in (None, graph) for pair in model_pairs(model if each else narrowed(model), each, seed)
-    )
+    small = (pair for g in (None, graph) for pair in model_pairs(model if g else narrowed(model), g, seed))
     return checked(model_pairs(model, graph, seed), small, method, entries, seed)
 
 
-def checked(
-    pairs: Iterable[tuple], to_search: Iterable[tuple], method: str, entries: int, seed: int
-) -> GradientReport:
+def checked(pairs: Iterable, to_search: Iterable, method: str, entries: int, seed: int) -> GradientReport:
     def lines() -> str:
         return "\n\n".join(map(str, wrong_lines(from_pair(*pair) for pair in to_search)))
 
@@ -152,6 +148,7 @@ def example_inputs(graph: Graph, rng: np.random.Generator) -> tuple[dict[str, An
     usual |= {"a_hat": a_hat, "pattern": a_hat, "adjacency": graph.adjacency, "blocks": [a_hat] * 3}
     usual |= {"pairs": np.column_stack(a_hat.nonzero()), "members": csr_array(np.eye(3)[:, nodes % 3])}
     usual |= {"labels": (nodes + 1) % 5 - 1, "powers": (0, 1, 3), "strength": 0.3, "rate": 0.4, "rng": rng}
+    residual = normal("W1", 12, 4) | normal("W2", 4, 4) | normal("gain shift b1 b2", 4)
     highway = models.Highway(**normal("h1 score", n, 4))
     return usual, {
         "link_loss": normal("scores", n) | {"truth": nodes % 2},
@@ -159,7 +156,5 @@ def example_inputs(graph: Graph, rng: np.random.Generator) -> tuple[dict[str, An
         "power_layer": {"weights": {j: rng.normal(size=(4, 2 + j)) for j in (0, 1, 3)}},
         "first_order_unit": {"params": normal("Wr Ur Wz Uz", 4, 4)},
         "high_order_unit": {"params": normal("Wr' Ur' Ua", 4, 4), "highway": highway},
-        "residual_layer": {
-            "params": normal("W1", 12, 4) | normal("W2", 4, 4) | normal("gain shift b1 b2", 4)
-        },
+        "residual_layer": {"params": residual},
     }

@@ -43,11 +43,7 @@ def roc_auc(truth: Array, probabilities: Array) -> float:
     return float(np.mean(areas))
 
 
-METRICS: dict[str, Callable[[Array, Array], float]] = {
-    "accuracy": accuracy,
-    "macro-f1": macro_f1,
-    "roc-auc": roc_auc,
-}
+METRICS: dict[str, Callable] = {"accuracy": accuracy, "macro-f1": macro_f1, "roc-auc": roc_auc}
 TITLES = {"accuracy": "accuracy", "macro-f1": "macro-F1", "roc-auc": "ROC AUC"}
 LOPSIDED = 0.7  # the largest class's share, from which answering it everywhere looks like success
 
@@ -59,10 +55,8 @@ def fitting_metric(training_labels: Array, validation_labels: Array) -> tuple[st
     if share < LOPSIDED or len(sizes) < 2:
         return "accuracy", ""
     metric = "roc-auc" if len(sizes) == 2 == len(np.unique(validation_labels)) else "macro-f1"
-    return (
-        metric,
-        f"One class has {share:.0%} of the training labels, so models are judged by {TITLES[metric]}.",
-    )
+    why = f"One class has {share:.0%} of the training labels, so models are judged by {TITLES[metric]}."
+    return metric, why
 
 
 def majority_guess(graph: Graph, split: Split) -> Array:

@@ -12,11 +12,11 @@ from scipy.sparse import issparse
 from hoge_np.arrays import Array, Params, dense
 from hoge_np.errors import HogeError
 from hoge_np.graph import Graph
+from hoge_np.graph.graph import check_graph
 from hoge_np.tracing.following import Case, follow, recorded
 from hoge_np.tracing.trace import Trace
-from hoge_np.training.abilities import operator_of, reads_labels
+from hoge_np.training.abilities import field_defaults, model_fields, operator_of, reads_labels, with_fields
 from hoge_np.training.catalog import as_model
-from hoge_np.training.fields import field_defaults, model_fields, with_fields
 from hoge_np.training.limits import check_count
 
 MOST_NODES, MOST_FEATURES = 12, 12
@@ -36,9 +36,7 @@ def trace(
     """
     check_count("seed", seed, 0)
     model = as_model(model)
-    with suppress(
-        Exception
-    ):  # a model may keep things in itself as it runs, so a copy runs if one can be made
+    with suppress(Exception):  # a model may keep things in itself as it runs, so run a copy if there is one
         model = copy.deepcopy(model)
     graph = five_people() if graph is None else graph
     check_size(graph)
@@ -59,8 +57,7 @@ def five_people() -> Graph:
 
 
 def check_size(graph: Graph) -> None:
-    if not isinstance(graph, Graph):
-        raise HogeError(f"A trace needs a Graph, not a {type(graph).__name__}. Make one with `load`.")
+    check_graph(graph)
     nodes, features = graph.features.shape
     if nodes > MOST_NODES or features > MOST_FEATURES:
         raise HogeError(
@@ -103,9 +100,8 @@ def fresh_weights(model: Any, graph: Graph, rng: np.random.Generator) -> Params:
 
 
 def checked(params: Mapping[str, Array], model: Any, graph: Graph) -> Mapping[str, Array]:
-    expected = {
-        name: np.shape(w) for name, w in fresh_weights(model, graph, np.random.default_rng(0)).items()
-    }
+    fresh = fresh_weights(model, graph, np.random.default_rng(0))
+    expected = {name: np.shape(w) for name, w in fresh.items()}
     if not isinstance(params, Mapping) or {name: np.shape(w) for name, w in params.items()} != expected:
         raise HogeError(f"On this graph, `params` must be a dict of arrays with these shapes: {expected}.")
     return params
@@ -119,25 +115,19 @@ def telling_case(model: Any, graph: Graph, rng: np.random.Generator) -> Case:
     """
 
     def drawn(parts: int) -> Case:
-        params = {
-            name: w + rng.normal(0, 0.3, np.shape(w)) for name, w in fresh_weights(model, graph, rng).items()
-        }
-        rounded = {
-            name: np.sign(w) * np.maximum(np.round(parts * abs(w)), 1) / parts for name, w in params.items()
-        }
-        return case_on(graph, model, rounded)
+        params = {}
+        for name, w in fresh_weights(model, graph, rng).items():
+            w = w + rng.normal(0, 0.3, np.shape(w))
+            params[name] = np.sign(w) * np.maximum(np.round(parts * abs(w)), 1) / parts
+        return case_on(graph, model, params)
 
     def dullness(case: Case) -> float:
-        steps = [step for step in recorded(case).steps if step.op != "input" and step.value.dtype.kind == "f"]
-        zeros = sum(np.mean(dense(step.value) == 0) ** 2 for step in steps if step.value.size)
+        steps = [step for step in recorded(case).steps if step.op != "input"]
+        arrays = [dense(step.value) for step in steps if step.value.dtype.kind == "f"]
+        zeros = sum(np.mean(x == 0) ** 2 for x in arrays if x.size)
         zeros += sum(w.size - np.unique(w, axis=-1).size for w in case.params.values() if w.ndim == 2)
-        sizes = [np.abs(dense(step.value)).max(initial=1) for step in steps]
-        return (
-            zeros
-            + np.log(np.maximum(sizes, 4) / 4).sum()
-            + len(steps)
-            - len({(dense(step.value) + 0.0).tobytes() for step in steps})
-        )
+        too_large = np.log([np.abs(x).max(initial=4) / 4 for x in arrays]).sum()
+        return zeros + too_large + len(arrays) - len({(x + 0.0).tobytes() for x in arrays})
 
     def is_smooth(case: Case) -> bool:
         """Whether every mask stays as it is when the weights move a hair's breadth either way."""

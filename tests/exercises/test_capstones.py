@@ -10,9 +10,8 @@ import pytest
 from hoge_np import exercises
 from hoge_np.exercises import grader
 from hoge_np.exercises.bank import find
-from hoge_np.exercises.capstone import Equations
+from hoge_np.exercises.capstone import Equations, train
 from hoge_np.exercises.exercise import Draw
-from hoge_np.exercises.stages import train
 from tests.exercises.test_submissions import notebook, write
 
 FILES = Path(__file__).parents[2] / "tutorials" / "from-scratch"

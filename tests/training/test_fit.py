@@ -162,7 +162,8 @@ def test_the_whole_consistency_step_has_the_right_gradient(monkeypatch):
     )
     chosen = settings.plan(model, graph, consistency=0.7, passes=3).settings
     held = []  # the target is a constant, so nudged calls must reuse the first call's
-    monkeypatch.setattr(objective, "sharpen", lambda p, t: held.append(ops.sharpen(p, t)) or held[0])
+    sharpen = ops.sharpen
+    monkeypatch.setattr(ops, "sharpen", lambda p, t: held.append(sharpen(p, t)) or held[0])
 
     def forward(params, rng):
         return objective.consistency_gradients(model, params, batch, chosen, rng)

@@ -10,9 +10,9 @@ import pytest
 import hoge_np as hg
 from hoge_np import data
 from hoge_np.data import NAMES, homophily_graph
+from hoge_np.training.abilities import model_fields, with_fields
 from hoge_np.training.batches import class_weights, whole_graph
 from hoge_np.training.catalog import CATALOG, build_model
-from hoge_np.training.fields import model_fields, with_fields
 from hoge_np.training.loop import supervised_gradients
 from hoge_np.training.objective import consistency_gradients
 from hoge_np.training.settings import SETTINGS, plan
@@ -184,7 +184,10 @@ def test_node_dropout_works_without_consistency():
 
 def test_passes_that_are_all_alike_give_the_gradient_of_one():
     model, settings, split, *_ = plan(hg.GCN(input_dropout=0.0, dropout=0.0), GRAPH, 0, passes=3)
-    rng, batch = np.random.default_rng(0), whole_graph(model, GRAPH, GRAPH.features, split.train)
+    rng, batch = (
+        np.random.default_rng(0),
+        whole_graph(GRAPH, GRAPH.features, [GRAPH.a_hat] * model.hops, split.train),
+    )
     arguments = model, model.init(GRAPH.n_features, 3, rng), batch, settings, rng
     (loss, grads), (mean_loss, mean_grads) = (
         supervised_gradients(*arguments),

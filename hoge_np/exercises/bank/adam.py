@@ -20,27 +20,27 @@ def draw_step(d: Draw) -> tuple:
 
 @value_of(
     adam_step,
-    title="Using the gradient",
-    task="""
-        Adam keeps running means of the gradient g and of its square. Both start at zero, so at step t they
-        are too small by a known factor, which is divided out. Take β1 = 0.9, β2 = 0.999 and ε = 1e-8.
-
-            t ← t + 1        m ← β1 m + (1 − β1) g        v ← β2 v + (1 − β2) g²
-            w ← w − lr · (m / (1 − β1^t)) / (sqrt(v / (1 − β2^t)) + ε)
-
-        weight, gradient, m and v all have one shape.""",
-    hints=(
-        "Update t, m and v first, as new values. The step uses the new ones.",
-        "The corrected m and v are only for this step. What you return is m and v without the correction.",
-        "new_weight = weight - lr * (mean / (1 - 0.9**steps)) / (np.sqrt(square / (1 - 0.999**steps)) + 1e-8).",
-    ),
+    draw_step,
     shown=(Moments,),
-    returns=("new_weight", Moments("mean", "square", "steps")),  # type: ignore[arg-type]
+    returns=("new_weight", Moments._make(["mean", "square", "steps"])),
     helpers=(Moments,),
     judged=("mean", "square", "steps", "new_weight"),
-    draw=draw_step,
 )
 def adam(r: Router, weight: Array, gradient: Array, moments: Moments, lr: float) -> tuple:
+    """Using the gradient
+
+    Adam keeps running means of the gradient g and of its square. Both start at zero, so at step t they
+    are too small by a known factor, which is divided out. Take β1 = 0.9, β2 = 0.999 and ε = 1e-8.
+
+        t ← t + 1        m ← β1 m + (1 − β1) g        v ← β2 v + (1 − β2) g²
+        w ← w − lr · (m / (1 − β1^t)) / (sqrt(v / (1 − β2^t)) + ε)
+
+    weight, gradient, m and v all have one shape.
+
+    1. Update t, m and v first, as new values. The step uses the new ones.
+    2. The corrected m and v are only for this step. What you return is m and v without the correction.
+    3. new_weight = weight - lr * (mean / (1 - 0.9**steps)) / (np.sqrt(square / (1 - 0.999**steps)) + 1e-8).
+    """
     _, (mean, square, steps) = adam_step(weight, gradient, moments, lr)
     correction = partial(r.slip, "bias correction")
     t = correction("without the bias correction", steps, np.inf)

@@ -29,26 +29,21 @@ def draw_adjacency(d: Draw) -> tuple[Array]:
     return (upper + upper.T,)
 
 
-@value_of(
-    make_a_hat,
-    title="The matrix of a graph",
-    task="""
-        A[i, j] is the weight of the edge between nodes i and j, or 0 if there is none. Here A is a dense,
-        symmetric NumPy array with zeros on its diagonal. Give every node an edge to itself, then scale:
-
-            Â = D^−1/2 (A + I) D^−1/2        A and Â (nodes, nodes)
-
-        D is diagonal, and holds the row sums of A + I. Do not write into A.""",
-    hints=(
-        "Make A + I first. The degrees are its row sums, so they count the new loops.",
-        "A diagonal matrix on the left scales rows, and on the right scales columns. You need not form it.",
-        "With scale = 1 / np.sqrt(degrees), entry (i, j) of Â is scale[i] * (A + I)[i, j] * scale[j].",
-    ),
-    returns=("a_hat",),
-    library=("normalize_adjacency",),
-    draw=draw_adjacency,
-)
+@value_of(make_a_hat, draw_adjacency, returns=("a_hat",), library=("normalize_adjacency",))
 def a_hat(r: Router, adjacency: Array) -> Array:
+    """The matrix of a graph
+
+    A[i, j] is the weight of the edge between nodes i and j, or 0 if there is none. Here A is a dense,
+    symmetric NumPy array with zeros on its diagonal. Give every node an edge to itself, then scale:
+
+        Â = D^−1/2 (A + I) D^−1/2        A and Â (nodes, nodes)
+
+    D is diagonal, and holds the row sums of A + I. Do not write into A.
+
+    1. Make A + I first. The degrees are its row sums, so they count the new loops.
+    2. A diagonal matrix on the left scales rows, and on the right scales columns. You need not form it.
+    3. With scale = 1 / np.sqrt(degrees), entry (i, j) of Â is scale[i] * (A + I)[i, j] * scale[j].
+    """
     looped = r.slip("loops", "without the loops, `I`", adjacency + np.eye(len(adjacency)), adjacency)
     matrix = r.slip("loops", "when the loops count in the degrees alone", looped, adjacency)
     counted = r.slip("loops", "when the degrees are counted before the loops are added", looped, adjacency)
@@ -74,45 +69,44 @@ def training_step(
 
 def draw_training_step(d: Draw) -> tuple:
     params = {"W0": d.normal(d.width, d.width + 1), "W1": d.normal(d.width + 1, d.outputs)}
-    moments = {
-        name: Moments(0.1 * d.normal(*w.shape), 0.01 * d.normal(*w.shape) ** 2 + 0.001, d.count)
-        for name, w in params.items()
-    }
+    moments = {}
+    for name, w in params.items():
+        moments[name] = Moments(0.1 * d.normal(*w.shape), 0.01 * d.normal(*w.shape) ** 2 + 0.001, d.count)
     labels = d.labels()
     return params, moments, d.hidden(), d.a_hat(), labels, d.rng.uniform(0.05, 0.2), d.rng.uniform(0.02, 0.1)
 
 
 @value_of(
     training_step,
-    title="One whole step of training",
-    task="""
-        Put the pieces together for a GCN of two layers, with no dropout: forward, loss, backward, update.
-
-            logits = Â ReLU(Â X W0) W1        loss = cross_entropy(logits, labels)
-
-        Each weight takes one Adam step, with l2 · weight added to its gradient.
-        `params` and `moments` are dicts with the keys "W0" and "W1". Return the loss from before the step,
-        without the L2 penalty, and two new dicts with the same keys. Leave the old ones as they are.
-
-            gcn_layer(h, a_hat, weight, activation)    returns out, cache; the activation is ReLU, or IDENTITY for none
-            cross_entropy(logits, labels)              returns loss, cache; its backward starts from d_loss = 1
-            adam_step(weight, gradient, moments, lr)   returns new_weight, new_moments""",
-    hints=(
-        "Three forward calls give three caches. Then three backward calls use them, in the opposite order.",
-        "The last layer has the activation IDENTITY. The backward pass starts from d_loss = 1.",
-        "For each name: new_params[name], new_moments[name] = adam_step(weight, gradient + l2 * weight, …, lr).",
-    ),
+    draw_training_step,
     returns=(
         "loss",
         {name: f"new_{name}" for name in ("W0", "W1")},
-        {name: Moments(f"mean_{name}", f"square_{name}", f"steps_{name}") for name in ("W0", "W1")},  # type: ignore[arg-type]
+        {name: Moments._make(f"{part}_{name}" for part in Moments._fields) for name in ("W0", "W1")},
     ),
     return_line="loss, new_params, new_moments",
     helpers=(IDENTITY, cross_entropy, cross_entropy_backward, gcn_layer, gcn_layer_backward, adam_step),
     reachable=(ops.linear_backward, ops.propagate_backward, ops.relu_backward, ops.l2_penalty_backward),
-    draw=draw_training_step,
 )
 def training_step_(r: Router, *arguments: Any) -> tuple:
+    """One whole step of training
+
+    Put the pieces together for a GCN of two layers, with no dropout: forward, loss, backward, update.
+
+        logits = Â ReLU(Â X W0) W1        loss = cross_entropy(logits, labels)
+
+    Each weight takes one Adam step, with l2 · weight added to its gradient.
+    `params` and `moments` are dicts with the keys "W0" and "W1". Return the loss from before the step,
+    without the L2 penalty, and two new dicts with the same keys. Leave the old ones as they are.
+
+        gcn_layer(h, a_hat, weight, activation)    returns out, cache; the activation is ReLU, or IDENTITY for none
+        cross_entropy(logits, labels)              returns loss, cache; its backward starts from d_loss = 1
+        adam_step(weight, gradient, moments, lr)   returns new_weight, new_moments
+
+    1. Three forward calls give three caches. Then three backward calls use them, in the opposite order.
+    2. The last layer has the activation IDENTITY. The backward pass starts from d_loss = 1.
+    3. For each name: new_params[name], new_moments[name] = adam_step(weight, gradient + l2 * weight, …, lr).
+    """
     return training_step(*arguments[:-1], l2=r.slip("path", "without L2", arguments[-1], 0))  # type: ignore[misc]
 
 
@@ -131,26 +125,21 @@ def draw_power_layer(d: Draw) -> tuple:
     return d.hidden(), d.a_hat(), {j: d.normal(d.width, 2 + i) for i, j in enumerate(powers)}
 
 
-@value_of(
-    power_layer_forward,
-    title="Build MixHop's layer",
-    task="""
-        `weights` is a dict from each power j to its weight W_j, lowest power first. The powers may be any,
-        with gaps, and each has a width of its own. Set the results side by side (‖ joins columns).
-
-            out = ReLU(‖_j Â^j H W_j)        H (nodes, inputs)   W_j (inputs, width_j)   out (nodes, Σ width_j)
-
-        Â is a SciPy sparse array, which has `@`. On a real graph Â^j would not fit in memory, so do not form it.""",
-    hints=(
-        "Work out one power at a time, collect the results in a list, and join them at the end.",
-        "Â^j H W_j is H W_j, multiplied from the left by Â, j times over. For j = 0 that is no times.",
-        "For each power, weight in weights.items(), loop range(power) times. Then np.hstack, then np.maximum(…, 0).",
-    ),
-    returns=("out",),
-    library=("power_layer",),
-    draw=draw_power_layer,
-)
+@value_of(power_layer_forward, draw_power_layer, returns=("out",), library=("power_layer",))
 def power_layer_forward_(r: Router, h: Array, a_hat: Sparse, weights: dict[int, Array]) -> Array:
+    """Build MixHop's layer
+
+    `weights` is a dict from each power j to its weight W_j, lowest power first. The powers may be any,
+    with gaps, and each has a width of its own. Set the results side by side (‖ joins columns).
+
+        out = ReLU(‖_j Â^j H W_j)        H (nodes, inputs)   W_j (inputs, width_j)   out (nodes, Σ width_j)
+
+    Â is a SciPy sparse array, which has `@`. On a real graph Â^j would not fit in memory, so do not form it.
+
+    1. Work out one power at a time, collect the results in a list, and join them at the end.
+    2. Â^j H W_j is H W_j, multiplied from the left by Â, j times over. For j = 0 that is no times.
+    3. For each power, weight in weights.items(), loop range(power) times. Then np.hstack, then np.maximum(…, 0).
+    """
     if r.makes("power", "by raising each entry of `Â` to the power, which is not a matrix power"):
         return np.maximum(np.hstack([a_hat.toarray() ** j @ h @ w for j, w in weights.items()]), 0)
     return power_layer_forward(h, r.slip("transpose", "with `Âᵀ` where `Â` belongs", a_hat, a_hat.T), weights)

@@ -1,6 +1,10 @@
-"""An exercise is declared on its routed twin: the same arithmetic as the library's, with its known mistakes."""
+"""An exercise is declared on its routed twin: the same arithmetic as the library's, with its known mistakes.
+
+The twin's docstring holds the title, the task and, last, three numbered hints.
+"""
 
 import inspect
+import re
 from collections.abc import Callable
 from typing import Any, get_args
 
@@ -11,13 +15,15 @@ from hoge_np.exercises.layouts import labels_of
 from hoge_np.gradcheck.packing import FLOATS, kind_of, leaves
 
 
-def backward_of(forward: Callable, /, gradients: dict[str, Any] | None = None, **fields: Any) -> Callable:
+def backward_of(
+    forward: Callable, draw: Callable, /, gradients: dict | None = None, **fields: Any
+) -> Callable:
     """Decorates the routed twin of a library function, and makes it the exercise of that name.
 
     An argument x that holds floats has the gradient `d_x`, unless `gradients` gives its labels. List the
     arguments in `draw` as a backward pass reaches them, since a report goes through them in that order.
     """
-    example, layouts = fields["draw"](Draw(np.random.default_rng(0), 0)), {}
+    example, layouts = draw(Draw(np.random.default_rng(0), 0)), {}
     for name in inspect.signature(forward).parameters:
         if gradients and name in gradients:
             layouts[name] = gradients[name]
@@ -36,13 +42,16 @@ def backward_of(forward: Callable, /, gradients: dict[str, Any] | None = None, *
         "judged": tuple(labels_of({name: layouts[name] for name in example if name in layouts})),
         "paths": {label: path for path, label in leaves((), layouts).items()},
     }
-    return lambda routed: GradientExercise(name=name_of(routed), routed=routed, **defaults | fields)
+    return lambda routed: GradientExercise(draw=draw, **told_by(routed) | defaults | fields)
 
 
-def value_of(solution: Callable, /, **fields: Any) -> Callable:
+def value_of(solution: Callable, draw: Callable, **fields: Any) -> Callable:
     """Decorates the routed twin of a solution, and makes it the exercise of that name."""
-    return lambda routed: ValueExercise(name=name_of(routed), routed=routed, solution=solution, **fields)
+    return lambda routed: ValueExercise(solution=solution, draw=draw, **told_by(routed) | fields)
 
 
-def name_of(routed: Callable) -> str:
-    return routed.__name__.strip("_").replace("_", "-")
+def told_by(routed: Callable) -> dict[str, Any]:
+    text, *hints = re.split(r"\n\d\. ", inspect.cleandoc(routed.__doc__ or ""))
+    name, (title, task) = routed.__name__.strip("_").replace("_", "-"), text.rstrip().split("\n", 1)
+    lines = tuple(" ".join(hint.split()) for hint in hints)
+    return {"name": name, "title": title, "task": task, "hints": lines, "routed": routed}

@@ -18,30 +18,26 @@ from hoge_np.exercises.custom import custom_exercise
 from hoge_np.exercises.exercise import Exercise, random_a_hat
 
 NAME = "your-layer"
+OWN = "This layer was made from your id."
+ANYONES = "This is the practice layer, which you get without a student id."
+TASK = """
+{whose} Its backward pass is in no library, but every step is one that
+you have undone before. Most values are used more than once, and so is the weight W.
+
+    {equations}
+
+W and U are (width, width), and every other capital but Â is (nodes, width). The cache holds each array
+under its small letter, as in `cache.a`, and Â as `cache.a_hat`. It also holds the caches `cache.tanh`,
+`cache.sigmoid` and `cache.blend`."""
 
 # Each step's equation and code. `x` is the value before it, `y` an earlier one, and `w` a weight.
-OF_ONE = [
-    ("Â {x}", "{new} = a_hat @ {x}"),
-    ("tanh({x} {w})", "{new}, tanh_cache = tanh({x} @ {w})"),
-]
+OF_ONE = [("Â {x}", "{new} = a_hat @ {x}"), ("tanh({x} {w})", "{new}, tanh_cache = tanh({x} @ {w})")]
 OF_TWO = [
     ("Â {x} − {y}", "{new} = a_hat @ {x} - {y}"),
     ("{x} ∘ {y}", "{new} = {x} * {y}"),
     ("{x} {w} + {y}", "{new} = {x} @ {w} + {y}"),
 ]
 GATE = ("σ({x} {w})", "{new}, sigmoid_cache = sigmoid({x} @ {w})")
-
-
-class Choices:
-    """Choices made from a hash, which unlike NumPy's random streams is the same in every version."""
-
-    def __init__(self, text: str) -> None:
-        self.number = int.from_bytes(hashlib.sha256(text.encode(errors="replace")).digest(), "big")
-
-    def take(self, items: list) -> Any:
-        """Remove one item, and return it."""
-        self.number, index = divmod(self.number, len(items))
-        return items.pop(index)
 
 
 def plain_id(student: str) -> str:
@@ -56,21 +52,29 @@ def draw(rng: np.random.Generator) -> dict[str, Any]:
 
 def design(student: str) -> tuple[list[str], str]:
     """The layer's equations, and the source of its forward pass."""
-    choices, steps, weights = Choices(student), list(OF_ONE), ["w", "w", "u"]
-    order, steps = [choices.take(steps)], steps + OF_TWO
-    order += [choices.take(steps) for _ in range(len(steps))]
+    # A hash, unlike NumPy's random streams, is the same in every version.
+    number = int.from_bytes(hashlib.sha256(student.encode(errors="replace")).digest(), "big")
+
+    def take(items: list) -> Any:
+        nonlocal number
+        number, index = divmod(number, len(items))
+        return items.pop(index)
+
+    steps, weights = list(OF_ONE), ["w", "w", "u"]
+    order, steps = [take(steps)], steps + OF_TWO
+    order += [take(steps) for _ in range(len(steps))]
     values, equations, code = ["h"], [], []
     for new, (equation, line) in zip("abcdeg", [*order, GATE], strict=True):
         names = {"x": values[-1], "new": new}
         if "{y}" in line:
-            names["y"] = choices.take(values[:-1])
+            names["y"] = take(values[:-1])
         if "{w}" in line:
-            names["w"] = choices.take(weights)
+            names["w"] = take(weights)
         equations.append(f"{new.upper():3} = " + equation.format(**{k: v.upper() for k, v in names.items()}))
         code.append(line.format(**names))
         values.append(new)
     earlier = values[:-1]
-    kept, fresh = choices.take(earlier), choices.take(earlier)
+    kept, fresh = take(earlier), take(earlier)
     equations.append(f"out = G ∘ {kept.upper()} + (1 − G) ∘ {fresh.upper()}")
     code += [
         f"out, blend_cache = blend(g, {kept}, {fresh})",
@@ -90,30 +94,10 @@ def personal_exercise(student: str = "") -> Exercise:
     names: dict[str, Any] = {"tanh": ops.tanh, "sigmoid": ops.sigmoid, "blend": ops.blend}
     names |= {"SimpleNamespace": SimpleNamespace, "__name__": __name__}
     exec(compile(source, file, "exec"), names)
-    whose = (
-        "This layer was made from your id."
-        if student.strip()
-        else "This is the practice layer, which you get without a student id."
-    )
-    task = [
-        f"{whose} Its backward pass is in no library, but every step is one that",
-        "you have undone before. Most values are used more than once, and so is the weight W.",
-        "",
-        *(f"    {equation}" for equation in equations),
-        "",
-        "W and U are (width, width), and every other capital but Â is (nodes, width). The cache holds each array",
-        "under its small letter, as in `cache.a`, and Â as `cache.a_hat`. It also holds the caches `cache.tanh`,",
-        "`cache.sigmoid` and `cache.blend`.",
-    ]
-    return custom_exercise(
-        NAME,
-        draw,
-        names["your_layer"],
-        title="A layer of your own",
-        task="\n" + "\n".join(task),
-        helpers=(ops.blend_backward, ops.sigmoid_backward, ops.tanh_backward),
-        student=student.strip(),
-    )
+    task = TASK.format(whose=OWN if student.strip() else ANYONES, equations="\n    ".join(equations))
+    helpers = ops.blend_backward, ops.sigmoid_backward, ops.tanh_backward
+    fields = {"title": "A layer of your own", "task": task, "helpers": helpers, "student": student.strip()}
+    return custom_exercise(NAME, draw, names["your_layer"], (), **fields)
 
 
 PRACTICE = personal_exercise()

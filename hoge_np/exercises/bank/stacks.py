@@ -47,24 +47,22 @@ def draw_stack(weights: tuple[str, ...], start: str, d: Draw) -> dict:
 
 
 @backward_of(
-    shared_stack,
-    title="The same weights in every layer",
-    task="""
-        The first-order unit is applied `repeats` times, always with the same four weights.
-
-            H_0 = H        H_t = first_order_unit(H_(t−1), Â, params)        out = the last H_t
-            H and d_out (nodes, width)   the four weights (width, width)
-
-        `first_order_unit_backward(d_out, layer_cache)` returns d_h and a dict of the weights' gradients.""",
-    hints=(
-        "Imagine a copy of the weights in each layer. What happens to the loss if all the copies move together?",
-        "d_h is handed from layer to layer, and replaced each time. The weights' gradients are collected.",
-        "Start each weight's gradient at zeros. For each cache in reversed(cache.layers): grads[name] += gradient.",
-    ),
-    helpers=(first_order_unit_backward,),
-    draw=partial(draw_stack, ("Wr", "Ur", "Wz", "Uz"), "h"),
+    shared_stack, partial(draw_stack, ("Wr", "Ur", "Wz", "Uz"), "h"), helpers=(first_order_unit_backward,)
 )
 def shared_weights(r: Router, h: Array, a_hat: Sparse, params: Params, repeats: int) -> Array:
+    """The same weights in every layer
+
+    The first-order unit is applied `repeats` times, always with the same four weights.
+
+        H_0 = H        H_t = first_order_unit(H_(t−1), Â, params)        out = the last H_t
+        H and d_out (nodes, width)   the four weights (width, width)
+
+    `first_order_unit_backward(d_out, layer_cache)` returns d_h and a dict of the weights' gradients.
+
+    1. Imagine a copy of the weights in each layer. What happens to the loss if all the copies move together?
+    2. d_h is handed from layer to layer, and replaced each time. The weights' gradients are collected.
+    3. Start each weight's gradient at zeros. For each cache in reversed(cache.layers): grads[name] += gradient.
+    """
     out, states = h, []
     for layer in range(repeats):
         weights = {name: r.shared(w, "the weights", layer, repeats) for name, w in params.items()}
@@ -101,29 +99,27 @@ def highway_stack_backward(d_out: Array, cache: StackCache) -> tuple[Array, Para
 
 
 @backward_of(
-    highway_stack,
-    title="One value that feeds every layer",
-    task="""
-        This is the heart of the model AHOGE. H1, which is `cache.h`, starts the stack, and every layer reads it.
-
-            score = H1 Wa
-            way   = Highway(H1, score)
-            out   = H1
-            out   ← high_order_unit(out, Â, params, way)
-            H1 and d_out (nodes, width)   the four weights (width, width)
-
-        The last step is taken `repeats` times.
-        `high_order_unit_backward(d_out, layer_cache)` returns d_h, a dict of gradients for Wr', Ur' and Ua,
-        and a pair with the fields `.h1` and `.score`. Wa is left to you.""",
-    hints=(
-        "List every use of H1. There are three kinds, and two of them happen once in each layer.",
-        "Sum the pairs' .h1 and .score over the layers. After the loop, undo score = H1 Wa as in `linear`.",
-        "d_h1 = (the summed .h1) + (the summed .score) @ Wa.T + (the d_h that comes out of the first layer).",
-    ),
-    helpers=(high_order_unit_backward,),
-    draw=partial(draw_stack, ("Wr'", "Ur'", "Ua", "Wa"), "h1"),
+    highway_stack, partial(draw_stack, ("Wr'", "Ur'", "Ua", "Wa"), "h1"), helpers=(high_order_unit_backward,)
 )
 def highway(r: Router, h1: Array, a_hat: Sparse, params: Params, repeats: int) -> Array:
+    """One value that feeds every layer
+
+    This is the heart of the model AHOGE. H1, which is `cache.h`, starts the stack, and every layer reads it.
+
+        score = H1 Wa
+        way   = Highway(H1, score)
+        out   = H1
+        out   ← high_order_unit(out, Â, params, way)
+        H1 and d_out (nodes, width)   the four weights (width, width)
+
+    The last step is taken `repeats` times.
+    `high_order_unit_backward(d_out, layer_cache)` returns d_h, a dict of gradients for Wr', Ur' and Ua,
+    and a pair with the fields `.h1` and `.score`. Wa is left to you.
+
+    1. List every use of H1. There are three kinds, and two of them happen once in each layer.
+    2. Sum the pairs' .h1 and .score over the layers. After the loop, undo score = H1 Wa as in `linear`.
+    3. d_h1 = (the summed .h1) + (the summed .score) @ Wa.T + (the d_h that comes out of the first layer).
+    """
     score = r.times(r.path("from H1 through the gates' score, H1 Wa,", h1), params["Wa"], "Wa")
     kept, h = r.path("from H1 along the highway", h1), r.path("from H1 as the first layer's input", h1)
     for layer in range(repeats):

@@ -12,6 +12,7 @@ One row is one node, so weights multiply from the right.
 A model takes its blocks in order. That lets `fit` empty the rows of a later block that the loss will never hear of.
 """
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,6 +23,8 @@ Array: TypeAlias = NDArray[Any]  # float32 to train; float64 and complex128 to c
 Sparse: TypeAlias = csr_array
 Matrix: TypeAlias = Any  # an Array or a Sparse
 InputGradient: TypeAlias = Any  # an Array, or None for sparse features: theirs would be dense and huge
+Blocks: TypeAlias = Sequence[Sparse]
+Rng: TypeAlias = np.random.Generator | None  # a random generator turns dropout on
 Params: TypeAlias = dict[str, Array]  # weights by name; their gradients use the same names
 
 

@@ -1,12 +1,11 @@
 """Counting the delta operators that a trained MixHop has learned (the paper's first hypothesis)."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from hoge_np.arrays import Array, Matrix, Params, Sparse
+from hoge_np.arrays import Array, Blocks, Matrix, Params, Rng
 from hoge_np.errors import HogeError
 from hoge_np.models import MixHop
 from hoge_np.training.run import Run
@@ -36,9 +35,7 @@ class TiedMixHop:
         first_layer = [params.pop(f"W0_{j}") for j in POWERS]
         return params | {"W0": first_layer[0]}
 
-    def forward(
-        self, params: Params, x: Matrix, blocks: Sequence[Sparse], rng: np.random.Generator | None = None
-    ) -> tuple[Array, Any]:
+    def forward(self, params: Params, x: Matrix, blocks: Blocks, rng: Rng = None) -> tuple[Array, Any]:
         return self.untied.forward(params | {f"W0_{j}": params["W0"] for j in POWERS}, x, blocks, rng)
 
     def backward(self, d_logits: Array, cache: Any) -> Params:

@@ -1,12 +1,11 @@
 """The control for AHOGE's central idea: the same network, with an adaptive gate that no node can adapt."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, Matrix, Params, Sparse
+from hoge_np.arrays import Array, Blocks, Matrix, Params, Rng
 from hoge_np.models import AHOGE
 from hoge_np.models.gated_units import (
     FirstOrderCache,
@@ -60,7 +59,7 @@ class SharedGateAHOGE:
         return name == "scores"  # L2 would hold G near one half, and so handicap the control
 
     def forward(
-        self, params: Params, x: Matrix, blocks: Sequence[Sparse], rng: np.random.Generator | None = None
+        self, params: Params, x: Matrix, blocks: Blocks, rng: Rng = None
     ) -> tuple[Array, SharedGateCache]:
         x, _ = dropout(x, self.input_dropout, rng)
         h0, transform_cache = feature_transform(x, params["W0"], self.dropout, rng)

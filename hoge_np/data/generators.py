@@ -35,9 +35,7 @@ def homophily_graph(homophily: float, nodes: int = 5000, classes: int = 10, seed
     Gaussian cloud around the class's place on the circle. Time grows with the square of `nodes`.
     """
     if not 0 <= homophily <= 1 or classes < 2 or nodes < 3 * classes:
-        raise HogeError(
-            "The generator needs a homophily from 0 to 1, two classes or more, and 3 nodes a class."
-        )
+        raise HogeError("Give a homophily from 0 to 1, two classes or more, and at least 3 nodes a class.")
     rng = np.random.default_rng(seed)
     labels = rng.permutation(nodes) % classes
     steps = np.minimum(np.arange(classes), classes - np.arange(classes))  # around the circle

@@ -7,15 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from hoge_np.data.cells import is_number
-from hoge_np.data.conventions import ID, word
 from hoge_np.data.formats.frames import from_frame, read_parquet
 from hoge_np.data.formats.json_features import read_json_features
 from hoge_np.data.opening import kind_of, no_file, readable
-from hoge_np.data.parts import Given, Nodes
-from hoge_np.data.reading import NONE, Reading
+from hoge_np.data.reading import NONE, Given, Nodes, Reading
 from hoge_np.data.sources import is_path, open_table
 from hoge_np.data.table import Table
-from hoge_np.data.words import bare, plain
+from hoge_np.data.words import ID, bare, plain, word
 from hoge_np.errors import HogeError
 from hoge_np.graph.indexed import distinct_columns, is_indexed, keys_of, may_number_rows
 from hoge_np.graph.labels import as_list

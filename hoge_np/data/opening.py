@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from hoge_np.data.questions import Question
 from hoge_np.errors import HogeError
 
 MOST_NODES, MOST_FEATURES, MOST_BYTES = 20_000_000, 1_000_000, 2**30
@@ -33,7 +32,7 @@ def readable(path: Path) -> Iterator[None]:
         if unpacked_size(path) > MOST_BYTES:
             raise HogeError(f"{path} holds more than the limit of {MOST_BYTES:,} bytes, unpacked.")
         yield
-    except (HogeError, Question):
+    except HogeError:
         raise
     except UnicodeError as error:
         raise HogeError(
@@ -49,14 +48,6 @@ def open_file(path: Path, encoding: str | None = None) -> IO[Any]:
     """Text if given an encoding, and otherwise bytes. A name that ends in .gz is unpacked."""
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     return opener(path, "rt" if encoding else "rb", encoding=encoding)
-
-
-def read_text(path: Path, encoding: str) -> str:
-    with open_file(path, encoding) as file:
-        text = file.read()
-    if "\0" in text:
-        raise UnicodeError
-    return text
 
 
 def optional(module: str, extra: str, path: Path) -> Any:

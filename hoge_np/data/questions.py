@@ -22,11 +22,11 @@ FIRST_LINE = [
 ]
 
 
-class Question(Exception):
+class Question(HogeError):
     def __init__(self, table: Table, plan: Plan | None, text: str, answers: list[Answer]) -> None:
         """The likeliest answer comes first."""
-        self.text, self.answers = f"{table.origin}: {text}".strip(), answers
-        self.origin, self.preview = table.origin, preview(table, plan)
+        super().__init__(f"{table.origin}: {text}".strip())
+        self.answers, self.origin, self.preview = answers, table.origin, preview(table, plan)
 
 
 class Unsettled(HogeError):
@@ -51,16 +51,14 @@ def settled(propose: Callable[[Reading], Planned], reading: Reading) -> Planned:
         errors: list[HogeError] = []
         ways = list(completed(propose, reading, [question], ("", {}), errors))
         if not ways:
-            raise errors[0] if errors else HogeError(question.text) from None
+            raise errors[0] if errors else HogeError(str(question)) from None
     asked = ways[0][0]
     previews = {question.origin: question.preview for question in reversed(asked)}
-    texts = "\n".join(question.text for question in asked)
+    texts = "\n".join(map(str, asked))
     raise Unsettled("\n\n".join([texts, *reversed(previews.values())]), [answer for _, answer in ways])
 
 
-def completed(
-    propose: Callable, reading: Reading, asked: list[Question], said: Answer, errors: list
-) -> Iterator:
+def completed(propose: Callable, reading: Reading, asked: list, said: Answer, errors: list) -> Iterator:
     """Each way on from the last question that ends in a plan: the questions on that way, and all their answers.
 
     The likeliest answer is followed in up to `READINGS` ways, and each of the others in one.
@@ -73,11 +71,11 @@ def completed(
             propose(reading.given(options))
             yield asked, answer
         except Question as question:
-            if question.answers and all(question.text != earlier.text for earlier in asked):
+            if question.answers and str(question) not in map(str, asked):
                 further = completed(propose, reading, [*asked, question], answer, errors)
                 yield from islice(further, 1 if rank else READINGS)
             else:
-                errors.append(HogeError(f"{question.text} No flag settles that, so mend the file."))
+                errors.append(HogeError(f"{question} No flag settles that, so mend the file."))
         except HogeError as error:
             errors.append(error)
 

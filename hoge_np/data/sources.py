@@ -11,23 +11,17 @@ import numpy as np
 from scipy.sparse import issparse
 
 from hoge_np.data.cells import as_cell
-from hoge_np.data.conventions import named_ends
-from hoge_np.data.formats import adjacency_list, frames, geom_gcn, pyg, xml_graphs
+from hoge_np.data.formats import adjacency_list, frames, geom_gcn, gml, matlab, npz, pajek, pyg, xml_graphs
 from hoge_np.data.formats.arrays import from_arrays
 from hoge_np.data.formats.delimited import COMMENT, DelimitedFile
-from hoge_np.data.formats.gml import read_gml
-from hoge_np.data.formats.matlab import read_mat
 from hoge_np.data.formats.matrix_market import read_matrix_market
 from hoge_np.data.formats.networkx_edges import is_networkx_line, read_networkx_edges
 from hoge_np.data.formats.node_link import read_node_link
-from hoge_np.data.formats.npz import read_npz
-from hoge_np.data.formats.pajek import read_pajek
 from hoge_np.data.formats.records import from_networkx
 from hoge_np.data.opening import kind_of, open_file, readable
-from hoge_np.data.parts import Edges, Source
-from hoge_np.data.reading import Reading
+from hoge_np.data.reading import Edges, Reading, Source
 from hoge_np.data.table import Table
-from hoge_np.data.words import plain
+from hoge_np.data.words import named_ends, plain
 from hoge_np.errors import HogeError
 from hoge_np.graph.indexed import is_pandas
 
@@ -35,14 +29,14 @@ TABLES = ("edges", "two-mode", "matrix")
 READERS: dict[str, Callable[[Path, Reading], Source]] = {
     "adjacency-list": adjacency_list.read_adjacency_list,
     "sif": adjacency_list.read_sif,
-    "gml": read_gml,
+    "gml": gml.read_gml,
     "graphml": xml_graphs.read_graphml,
     "gexf": xml_graphs.read_gexf,
-    "pajek": read_pajek,
+    "pajek": pajek.read_pajek,
     "json": read_node_link,
-    "npz": read_npz,
+    "npz": npz.read_npz,
     "mtx": read_matrix_market,
-    "mat": read_mat,
+    "mat": matlab.read_mat,
 }
 FORMATS = (*TABLES, *READERS)
 ENDINGS = {".adjlist": "adjacency-list", ".cyjs": "json", **{f".{name}": name for name in READERS}}
@@ -78,22 +72,18 @@ def parse_source(source: Any, reading: Reading) -> Source:
     if not is_path(source):
         return pyg.from_pyg(source, reading) if pyg.is_pyg(source) else from_pairs(source, reading)
     path = Path(source)
+    if (path / geom_gcn.EDGES).exists():
+        return geom_gcn.read_geom_gcn(path, reading)
+    if any(path.glob("*_graph_indicator.txt")) or len(list(path.glob("*.cites"))) > 1:
+        raise HogeError(f"{path} holds many graphs, which is not supported. Name one's files with --edges.")
     if path.is_dir():
-        return from_folder(path, reading)
+        raise HogeError(f"{path} is not a Geom-GCN or LINQS folder. Name its files with --edges and --nodes.")
     with readable(path):
         kind = format_of(path, reading)
         source = READERS[kind](path, reading) if kind in READERS else edge_table(path, reading)
     if isinstance(source.edges, Edges):
         source.edges.may_count_from_one = source.edges.numbered and kind != "npz"
     return source
-
-
-def from_folder(path: Path, reading: Reading) -> Source:
-    if (path / geom_gcn.EDGES).exists():
-        return geom_gcn.read_geom_gcn(path, reading)
-    if any(path.glob("*_graph_indicator.txt")) or len(list(path.glob("*.cites"))) > 1:
-        raise HogeError(f"{path} holds many graphs, which is not supported. Name one's files with --edges.")
-    raise HogeError(f"{path} is not a Geom-GCN or LINQS folder. Name its files with --edges and --nodes.")
 
 
 def format_of(path: Path, reading: Reading) -> str | None:

@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array, eye_array, issparse
 
 from hoge_np.arrays import Array, Matrix, Sparse, dense
 from hoge_np.errors import HogeError
@@ -50,7 +50,7 @@ def clean_features(features: Any, ids: Array) -> Matrix:
 
 def one_hot_features(nodes: int) -> Sparse:
     """The sparse identity: with no features, each node learns a row of weights of its own."""
-    return compact(csr_array((np.ones(nodes), np.arange(nodes), np.arange(nodes + 1))), np.float32)
+    return compact(eye_array(nodes), np.float32)
 
 
 def mostly_zero(x: Matrix) -> bool:

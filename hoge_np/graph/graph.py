@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_array, triu
 
-from hoge_np.arrays import Array, Matrix, Sparse
+from hoge_np.arrays import Array, Sparse
 from hoge_np.errors import HogeError
 from hoge_np.graph.adjacency import as_matrix, clean_adjacency, normalize_adjacency
 from hoge_np.graph.features import TableColumns, clean_features, one_hot_features
@@ -77,9 +77,7 @@ class Graph:
             features, labels = aligned(adjacency, ids, self.ids, features, labels)
         self.adjacency: Sparse = clean_adjacency(matrix, self.ids, directed, weighted)
         self.has_features, self.listed_features = features is not None, listed_features
-        self.features: Matrix = (
-            one_hot_features(nodes) if features is None else clean_features(features, self.ids)
-        )
+        self.features = one_hot_features(nodes) if features is None else clean_features(features, self.ids)
         self.feature_names: tuple[str, ...] | None = None
         if feature_names is not None:
             names = distinct_names([str(name) for name in feature_names], self.n_features, "feature name")
@@ -117,7 +115,7 @@ class Graph:
         pairs = as_matrix(edges, "edge list") if len(edges) else np.empty((0, 2), int)
         if pairs.shape[1] != 2 or pairs.dtype.kind not in "iu":
             raise HogeError(
-                f"Edges must be whole numbers shaped (edges, 2), not {pairs.dtype} shaped {pairs.shape}."
+                f"Edges must be whole numbers shaped (edges, 2), not {pairs.dtype} {pairs.shape}."
             )
         if nodes is None:
             given = [rows for rows in (options.get("ids"), labels, features) if rows is not None]
@@ -125,8 +123,7 @@ class Graph:
             nodes = sizes[0] if sizes else int(pairs.max(initial=-1)) + 1
             if given and given[0] is labels and is_indexed(labels):  # which may leave nodes out
                 nodes = max(*sizes, int(pairs.max(initial=-1)) + 1)
-        outside = np.flatnonzero(((pairs < 0) | (pairs >= nodes)).any(axis=1))
-        if len(outside):
+        if len(outside := np.flatnonzero(((pairs < 0) | (pairs >= nodes)).any(axis=1))):
             raise HogeError(f"The edge {pairs[outside[0]].tolist()} names a row outside 0 to {nodes - 1}.")
         values = np.ones(len(pairs)) if weights is None else as_matrix([weights], "list of weights")[0]
         if len(values) != len(pairs):
@@ -188,15 +185,12 @@ class Graph:
 
     def split(self, number: int = 0) -> Split:
         """The graph's own splits in turn or, if it has none, a stratified 60/20/20 split with this seed."""
-        return (
-            self.splits[number % len(self.splits)] if self.splits else split_by_fractions(self, seed=number)
-        )
+        own = self.splits
+        return own[number % len(own)] if own else split_by_fractions(self, seed=number)
 
     def __repr__(self) -> str:
-        return (
-            f"Graph({self.name!r}: {self.n_nodes} nodes, {self.n_edges} edges, "
-            f"{self.n_features} features, {self.n_classes} classes)"
-        )
+        sizes = f"{self.n_nodes} nodes, {self.n_edges} edges, {self.n_features} features"
+        return f"Graph({self.name!r}: {sizes}, {self.n_classes} classes)"
 
 
 def distinct_names(names: Any, count: int, what: str) -> Array:

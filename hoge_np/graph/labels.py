@@ -8,8 +8,6 @@ import numpy as np
 from hoge_np.arrays import Array
 from hoge_np.errors import HogeError
 
-UNLABELLED = -1
-
 
 def encode_labels(labels: Any) -> tuple[Array, Array]:
     """Each node's class number, or −1, and the classes' names in sorted order.
@@ -26,7 +24,7 @@ def encode_labels(labels: Any) -> tuple[Array, Array]:
     names = sorted(set(name_of.values()))
     number_of = {name: number for number, name in enumerate(names)}
     code_of = {value: number_of[name] for value, name in name_of.items()}
-    return np.array([code_of.get(value, UNLABELLED) for value in values], np.int64), np.array(names)
+    return np.array([code_of.get(value, -1) for value in values], np.int64), np.array(names)
 
 
 def as_list(labels: Any) -> list[Any]:
@@ -41,14 +39,11 @@ def as_list(labels: Any) -> list[Any]:
         set(values)
     except TypeError as error:
         several = [row for row, value in enumerate(values) if np.count_nonzero(value) > 1]
-        advice = (
-            f"Row {several[0]} has several." if several else "For one-hot rows, pass labels.argmax(axis=1)."
-        )
-        if not several and not all(map(np.any, values)):
-            advice = "For one-hot rows, pass np.where(labels.any(axis=1), labels.argmax(axis=1), -1)."
-        raise HogeError(
-            f"Only one class for each node is supported, and not a row of them. {advice}"
-        ) from error
+        classes = "labels.argmax(axis=1)"
+        if not all(map(np.any, values)):
+            classes = f"np.where(labels.any(axis=1), {classes}, -1)"
+        advice = f"Row {several[0]} has several." if several else f"For one-hot rows, pass {classes}."
+        raise HogeError(f"Only one class for each node is supported, not a row. {advice}") from error
     return values
 
 

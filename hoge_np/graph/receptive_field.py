@@ -18,9 +18,7 @@ class ReceptiveField(NamedTuple):
     """The part of a graph that some target nodes can hear."""
 
     nodes: Array  # the targets, then the nodes one hop away, then two, and so on
-    blocks: list[
-        Sparse
-    ]  # one for each hop, each square over `nodes`. In the last, only the targets' rows are filled
+    blocks: list[Sparse]  # one for each hop, square over `nodes`. In the last, only the targets have entries
 
 
 def receptive_field(a_hat: Sparse, targets: Array, hops: int) -> ReceptiveField:

@@ -1,5 +1,6 @@
 """Dividing the labelled nodes into training, validation and test sets."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -13,6 +14,7 @@ class Labelled(Protocol):
 
     labels: Array
     classes: Array
+    ids: Array
 
 
 class Split(NamedTuple):
@@ -49,20 +51,20 @@ def split_per_class(graph: Labelled, labels: int = 20, validation: int = 500, se
         raise HogeError("A split needs at least one label a class, and a validation size of 0 or more.")
     rng = np.random.default_rng(seed)
     classes = shuffled_classes(graph, rng)
-    train = np.concatenate(
-        [nodes[: labels if len(nodes) > labels else (len(nodes) + 1) // 2] for nodes in classes]
-    )
+    taken = [nodes[: labels if len(nodes) > labels else (len(nodes) + 1) // 2] for nodes in classes]
+    train = np.concatenate(taken)
     rest = rng.permutation(np.setdiff1d(np.concatenate(classes), train))
     cut = min(validation, (len(rest) + 1) // 2)
     return Split(np.sort(train), np.sort(rest[:cut]), np.sort(rest[cut:]))
 
 
-def split_by_ids(graph: Any, train: Any, validation: Any, test: Any) -> Split:
-    """The split that lists these nodes, by their ids. Ids are compared as text."""
+def split_by_ids(graph: Labelled, split: Any) -> Split:
+    """From three lists of ids, in order or by name. Ids are compared as text."""
+    named = split if isinstance(split, Mapping) else dict(zip(Split._fields, split, strict=False))
+    if len(split) != 3 or set(named) != set(Split._fields):
+        raise HogeError("`split` is three lists of ids: train, validation and test.")
     row_of = {str(node): row for row, node in enumerate(graph.ids.tolist())}
-    parts = [
-        list(nodes.tolist() if hasattr(nodes, "tolist") else nodes) for nodes in (train, validation, test)
-    ]
+    parts = [list(nodes.tolist() if hasattr(nodes, "tolist") else nodes) for nodes in Split(**named)]
     if any(len(nodes) > 2 and set(map(str, nodes)) <= {"0", "1", "False", "True"} for nodes in parts):
         raise HogeError(
             "`split` takes ids, and these are masks. Add them to the table of nodes, as the columns train_mask, "
@@ -83,12 +85,9 @@ def check_split(split: Any, labels: Array, ids: Array) -> Split:
     """The split as sorted row numbers, once it is known to be disjoint and labelled."""
     if not isinstance(split, (tuple, list)) or len(split) != 3:
         raise HogeError("A split is Split(train, validation, test), each row numbers or a boolean mask.")
-    parts = {
-        part: as_rows(nodes, part, len(labels)) for part, nodes in zip(Split._fields, split, strict=True)
-    }
+    parts = {part: as_rows(nodes, part, len(labels)) for part, nodes in Split(*split)._asdict().items()}
     for part, rows in parts.items():
-        unlabelled = rows[labels[rows] < 0]
-        if len(unlabelled):
+        if len(unlabelled := rows[labels[rows] < 0]):
             raise HogeError(f"Node {ids[unlabelled[0]]} is in the {part} set, but has no label.")
     shared = np.flatnonzero(np.bincount(np.concatenate(list(parts.values()))) > 1)
     if len(shared):
@@ -103,16 +102,13 @@ def as_rows(nodes: Any, part: str, count: int) -> Array:
     nodes = np.asarray(nodes)
     if nodes.dtype == bool and nodes.shape == (count,):
         return np.flatnonzero(nodes)
-    if nodes.size and (
-        nodes.ndim != 1 or nodes.dtype.kind not in "iu" or nodes.min() < 0 or nodes.max() >= count
-    ):
+    is_whole = nodes.ndim == 1 and nodes.dtype.kind in "iu"
+    if nodes.size and not (is_whole and 0 <= nodes.min() <= nodes.max() < count):
         raise HogeError(
             f"The {part} set must be row numbers from 0 to {count - 1}, or a mask of {count} booleans. "
             "For ids, use load(..., split=(train, validation, test))."
         )
     rows = np.unique(nodes).astype(np.int64)
     if len(rows) < nodes.size:
-        raise HogeError(
-            f"The {part} set lists a node twice. If it is a mask of 0 and 1, pass it as booleans."
-        )
+        raise HogeError(f"The {part} set lists a node twice. If it is a mask of 0 and 1, pass booleans.")
     return rows

@@ -1,12 +1,12 @@
 """AHOGE, the adaptive high-order graph embedding: gates choose how far each node looks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, Matrix, Params, Sparse
+from hoge_np.arrays import Array, Blocks, Matrix, Params, Rng
 from hoge_np.models.gated_units import (
     FirstOrderCache,
     HighOrderCache,
@@ -66,9 +66,7 @@ class AHOGE:
         gates = ["Wr", "Ur", "Wz", "Uz", "Wr'", "Ur'"] + (["Wa", "Ua"] if self.highway else [])
         return params | {name: glorot(self.width, self.width, rng) for name in gates}
 
-    def forward(
-        self, params: Params, x: Matrix, blocks: Sequence[Sparse], rng: np.random.Generator | None = None
-    ) -> tuple[Array, AHOGECache]:
+    def forward(self, params: Params, x: Matrix, blocks: Blocks, rng: Rng = None) -> tuple[Array, AHOGECache]:
         x, _ = dropout(x, self.input_dropout, rng)  # no weight comes before this, so backward never undoes it
         h0, transform_cache = feature_transform(x, params["W0"], self.dropout, rng)
         h1, first_cache = first_order_unit(h0, blocks[0], params)

@@ -1,12 +1,12 @@
 """APPNP (Gasteiger et al. 2019) and GPR-GNN (Chien et al. 2021): predict first, then propagate."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, Matrix, Params, Sparse
+from hoge_np.arrays import Array, Blocks, Matrix, Params, Rng
 from hoge_np.models.mlp import MLP, MLPCache
 from hoge_np.ops.polynomial import PolynomialCache, geometric_coefficients, polynomial, polynomial_backward
 
@@ -49,9 +49,7 @@ class APPNP:
     def init(self, features: int, classes: int, rng: np.random.Generator) -> Params:
         return self.mlp.init(features, classes, rng) | ({"gamma": self.gamma} if self.learn else {})
 
-    def forward(
-        self, params: Params, x: Matrix, blocks: Sequence[Sparse], rng: np.random.Generator | None = None
-    ) -> tuple[Array, APPNPCache]:
+    def forward(self, params: Params, x: Matrix, blocks: Blocks, rng: Rng = None) -> tuple[Array, APPNPCache]:
         scores, mlp_cache = self.mlp.forward(params, x, [], rng)
         logits, polynomial_cache = polynomial(scores, params["gamma"] if self.learn else self.gamma, blocks)
         return logits, APPNPCache(logits, mlp_cache, polynomial_cache)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, Matrix, Params, Sparse
+from hoge_np.arrays import Array, Blocks, Matrix, Params, Rng, Sparse
 from hoge_np.graph import Graph
 from hoge_np.graph.neighbours import neighbour_mean
 from hoge_np.models.transform import (
@@ -35,9 +35,13 @@ class ResidualCache(NamedTuple):
 
 
 def residual_layer(
-    h: Array, blocks: Sequence[Sparse], params: Params, powers: Sequence[int],
-    rate: float | None = None, rng: np.random.Generator | None = None,
-) -> tuple[Array, ResidualCache]:  # fmt: skip
+    h: Array,
+    blocks: Blocks,
+    params: Params,
+    powers: Sequence[int],
+    rate: float | None = None,
+    rng: Rng = None,
+) -> tuple[Array, ResidualCache]:
     """out = H + ReLU([Y ‖ M Y ‖ M² Y] W1 + b1) W2 + b2, where Y = LayerNorm(H) and the blocks are M."""
     change, norm_cache = layer_norm(h, params["gain"], params["shift"])
     change, join_cache = join_powers(change, blocks, powers)
@@ -109,7 +113,7 @@ class DeepMixHop:
         return params
 
     def forward(
-        self, params: Params, x: Matrix, blocks: Sequence[Sparse], rng: np.random.Generator | None = None
+        self, params: Params, x: Matrix, blocks: Blocks, rng: Rng = None
     ) -> tuple[Array, DeepMixHopCache]:
         x, _ = dropout(x, self.input_dropout, rng)
         h, transform_cache = feature_transform(x, params["W0"], self.dropout, rng)

@@ -3,13 +3,13 @@
 Only the pattern of Â is used, which is that of A + I. Weights that the edges came with are not.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, InputGradient, Matrix, Params, Sparse
+from hoge_np.arrays import Array, Blocks, InputGradient, Matrix, Params, Rng, Sparse
 from hoge_np.ops.activations import SlopeCache, elu, elu_backward, leaky_relu, leaky_relu_backward
 from hoge_np.ops.bias import add_bias, add_bias_backward
 from hoge_np.ops.dropout import DropoutCache, dropout, dropout_backward
@@ -37,7 +37,7 @@ class AttentionCache(NamedTuple):
 
 
 def attention(
-    z: Array, pattern: Sparse, a: Array, rate: float | None = None, rng: np.random.Generator | None = None
+    z: Array, pattern: Sparse, a: Array, rate: float | None = None, rng: Rng = None
 ) -> tuple[Array, AttentionCache]:
     """One head. The two columns of `a` are a_to and a_from, and j runs over the nodes that i listens to.
 
@@ -51,9 +51,8 @@ def attention(
     shares, softmax_cache = edge_softmax(scores, pattern)
     shares, dropout_cache = dropout(shares, rate, rng)
     out, propagate_cache = propagate_weighted(z, shares, pattern)
-    return out, AttentionCache(
-        linear_cache, sum_cache, leaky_cache, softmax_cache, dropout_cache, propagate_cache
-    )
+    caches = linear_cache, sum_cache, leaky_cache, softmax_cache, dropout_cache, propagate_cache
+    return out, AttentionCache(*caches)
 
 
 def attention_backward(d_out: Array, cache: AttentionCache) -> tuple[Array, Array]:
@@ -103,9 +102,7 @@ class GAT:
             params[f"b{i}"] = np.zeros(inputs if i < self.depth - 1 else classes, np.float32)
         return params
 
-    def forward(
-        self, params: Params, x: Matrix, blocks: Sequence[Sparse], rng: np.random.Generator | None = None
-    ) -> tuple[Array, GATCache]:
+    def forward(self, params: Params, x: Matrix, blocks: Blocks, rng: Rng = None) -> tuple[Array, GATCache]:
         h, layers = x, []
         for i, pattern in enumerate(blocks):
             embedding = h

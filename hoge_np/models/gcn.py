@@ -1,12 +1,12 @@
 """The graph convolutional network (Kipf and Welling 2017): one hop in each layer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, InputGradient, Matrix, Params, Sparse
+from hoge_np.arrays import Array, Blocks, InputGradient, Matrix, Params, Rng, Sparse
 from hoge_np.ops.activations import IDENTITY, RELU, Activation
 from hoge_np.ops.dropout import DropoutCache, dropout, dropout_backward
 from hoge_np.ops.linear import LinearCache, glorot, linear, linear_backward
@@ -60,16 +60,13 @@ class GCN:
         sizes = [features] + [self.width] * (self.depth - 1) + [classes]
         return {f"W{i}": glorot(sizes[i], sizes[i + 1], rng) for i in range(self.depth)}
 
-    def forward(
-        self, params: Params, x: Matrix, blocks: Sequence[Sparse], rng: np.random.Generator | None = None
-    ) -> tuple[Array, GCNCache]:
+    def forward(self, params: Params, x: Matrix, blocks: Blocks, rng: Rng = None) -> tuple[Array, GCNCache]:
         h, layers = x, []
         for i in range(self.depth):
             embedding = h
             h, dropout_cache = dropout(h, self.input_dropout if i == 0 else self.dropout, rng)
-            h, layer_cache = gcn_layer(
-                h, blocks[i], params[f"W{i}"], RELU if i < self.depth - 1 else IDENTITY
-            )
+            activation = RELU if i < self.depth - 1 else IDENTITY
+            h, layer_cache = gcn_layer(h, blocks[i], params[f"W{i}"], activation)
             layers.append((dropout_cache, layer_cache))
         return h, GCNCache(embedding, layers)
 

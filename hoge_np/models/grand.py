@@ -4,13 +4,13 @@
 the neighbours, so every pass sees a plausible version of the graph, and the loss asks them all to agree.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, Matrix, Params, Sparse
+from hoge_np.arrays import Array, Blocks, Matrix, Params, Rng
 from hoge_np.ops.activations import ReluCache, relu, relu_backward
 from hoge_np.ops.bias import add_bias, add_bias_backward
 from hoge_np.ops.dropout import DropoutCache, dropout, dropout_backward
@@ -45,9 +45,7 @@ class GRAND:
         weights = {"W0": glorot(features, self.width, rng), "W1": glorot(self.width, classes, rng)}
         return weights | {"b0": np.zeros(self.width, np.float32), "b1": np.zeros(classes, np.float32)}
 
-    def forward(
-        self, params: Params, x: Matrix, blocks: Sequence[Sparse], rng: np.random.Generator | None = None
-    ) -> tuple[Array, GRANDCache]:
+    def forward(self, params: Params, x: Matrix, blocks: Blocks, rng: Rng = None) -> tuple[Array, GRANDCache]:
         x, _ = dropout(x, self.input_dropout, rng)
         h, hidden_cache = linear(x, params["W0"])  # before the hops, which then move few columns
         h, mean_cache = polynomial(h, np.full(self.hops + 1, 1 / (self.hops + 1), h.dtype), blocks)
@@ -56,9 +54,8 @@ class GRAND:
         h, dropout_cache = dropout(embedding, self.dropout, rng)
         h, classifier_cache = linear(h, params["W1"])
         logits, _ = add_bias(h, params["b1"])
-        return logits, GRANDCache(
-            embedding, hidden_cache, mean_cache, relu_cache, dropout_cache, classifier_cache
-        )
+        cache = GRANDCache(embedding, hidden_cache, mean_cache, relu_cache, dropout_cache, classifier_cache)
+        return logits, cache
 
     def gradients(self, d_logits: Array, cache: GRANDCache) -> tuple[Array, Params]:
         """The gradient of X W0, and those of the weights that come after it."""

@@ -3,13 +3,13 @@
 The original model's equations are not available to us. This is our reading of it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, Matrix, Params, Sparse
+from hoge_np.arrays import Array, Blocks, Matrix, Params, Rng
 from hoge_np.models.gated_units import FirstOrderCache, first_order_unit, first_order_unit_backward, gates_of
 from hoge_np.models.transform import (
     TransformCache,
@@ -49,7 +49,7 @@ class GraphGRU:
         return params | {name: glorot(self.width, self.width, rng) for name in ("Wr", "Ur", "Wz", "Uz")}
 
     def forward(
-        self, params: Params, x: Matrix, blocks: Sequence[Sparse], rng: np.random.Generator | None = None
+        self, params: Params, x: Matrix, blocks: Blocks, rng: Rng = None
     ) -> tuple[Array, GraphGRUCache]:
         x, _ = dropout(x, self.input_dropout, rng)
         h, transform_cache = feature_transform(x, params["W0"], self.dropout, rng)

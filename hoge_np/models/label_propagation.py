@@ -1,12 +1,11 @@
 """Label propagation (Zhou et al. 2004): the known labels spread along the edges. It has no weights."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, Params, Sparse
+from hoge_np.arrays import Array, Blocks, Params, Rng
 from hoge_np.ops.polynomial import PolynomialCache, geometric_coefficients, polynomial, polynomial_backward
 
 TINY = 1e-30  # a node that no label reaches gets equal probabilities, and not log 0
@@ -37,7 +36,7 @@ class LabelPropagation:
         return {}
 
     def forward(
-        self, params: Params, x: Array, blocks: Sequence[Sparse], rng: np.random.Generator | None = None
+        self, params: Params, x: Array, blocks: Blocks, rng: Rng = None
     ) -> tuple[Array, LabelPropagationCache]:
         # Unrolled, the iteration is a polynomial of Â, applied to x = Y.
         coefficients = geometric_coefficients(1 - self.alpha, self.steps).astype(x.dtype)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import issparse
 
-from hoge_np.arrays import Array, InputGradient, Matrix, Params, Sparse
+from hoge_np.arrays import Array, Blocks, InputGradient, Matrix, Params, Rng
 from hoge_np.ops.activations import IDENTITY, RELU, Activation, OutputCache, softmax, softmax_backward
 from hoge_np.ops.dropout import DropoutCache, dropout, dropout_backward
 from hoge_np.ops.linear import LinearCache, glorot, linear, linear_backward
@@ -24,7 +24,7 @@ class PowerLayerCache(NamedTuple):
 
 
 def power_layer(
-    h: Matrix, blocks: Sequence[Sparse], weights: dict[int, Array], activation: Activation = RELU
+    h: Matrix, blocks: Blocks, weights: dict[int, Array], activation: Activation = RELU
 ) -> tuple[Array, PowerLayerCache]:
     """out = ‖_j f(Â^j H W_j) for an activation f, with `weights[j]` = W_j and a block for each hop."""
     columns, branches = [], {}
@@ -120,7 +120,7 @@ class MixHop:
         return params
 
     def forward(
-        self, params: Params, x: Matrix, blocks: Sequence[Sparse], rng: np.random.Generator | None = None
+        self, params: Params, x: Matrix, blocks: Blocks, rng: Rng = None
     ) -> tuple[Array, MixHopCache]:
         h, layers = x, []
         for i, layer in enumerate(self.layout):

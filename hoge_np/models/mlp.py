@@ -1,12 +1,12 @@
 """A multilayer perceptron. It ignores the edges, and so shows what the features alone can do."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, InputGradient, Matrix, Params, Sparse
+from hoge_np.arrays import Array, Blocks, InputGradient, Matrix, Params, Rng
 from hoge_np.ops.activations import ReluCache, relu, relu_backward
 from hoge_np.ops.dropout import DropoutCache, dropout, dropout_backward
 from hoge_np.ops.linear import LinearCache, glorot, linear, linear_backward
@@ -36,9 +36,7 @@ class MLP:
     def init(self, features: int, classes: int, rng: np.random.Generator) -> Params:
         return {"W0": glorot(features, self.width, rng), "W1": glorot(self.width, classes, rng)}
 
-    def forward(
-        self, params: Params, x: Matrix, blocks: Sequence[Sparse], rng: np.random.Generator | None = None
-    ) -> tuple[Array, MLPCache]:
+    def forward(self, params: Params, x: Matrix, blocks: Blocks, rng: Rng = None) -> tuple[Array, MLPCache]:
         x, _ = dropout(x, self.input_dropout, rng)
         h, hidden_cache = linear(x, params["W0"])
         embedding, relu_cache = relu(h)

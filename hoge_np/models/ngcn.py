@@ -1,12 +1,12 @@
 """N-GCN (Abu-El-Haija et al. 2019): a small GCN on each power of Â, joined by a head."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, InputGradient, Matrix, Params, Sparse
+from hoge_np.arrays import Array, Blocks, InputGradient, Matrix, Params, Rng
 from hoge_np.models.mixhop import (
     PowerLayerCache,
     power_layer,
@@ -50,9 +50,7 @@ class NGCN:
             return params | {"head": glorot(self.towers * classes, classes, rng)}
         return params | {"head": np.zeros(self.towers, np.float32)}
 
-    def forward(
-        self, params: Params, x: Matrix, blocks: Sequence[Sparse], rng: np.random.Generator | None = None
-    ) -> tuple[Array, NGCNCache]:
+    def forward(self, params: Params, x: Matrix, blocks: Blocks, rng: Rng = None) -> tuple[Array, NGCNCache]:
         x, _ = dropout(x, self.input_dropout, rng)
         outputs, towers = [], []
         for j in range(self.towers):

@@ -1,11 +1,10 @@
 """What `fit` asks of a model."""
 
-from collections.abc import Sequence
 from typing import Any, Protocol
 
 import numpy as np
 
-from hoge_np.arrays import Array, Matrix, Params, Sparse
+from hoge_np.arrays import Array, Blocks, Matrix, Params, Rng
 
 
 class Model(Protocol):
@@ -27,9 +26,7 @@ class Model(Protocol):
     def init(self, features: int, classes: int, rng: np.random.Generator) -> Params:
         """Fresh weights."""
 
-    def forward(
-        self, params: Params, x: Matrix, blocks: Sequence[Sparse], rng: np.random.Generator | None = None
-    ) -> tuple[Array, Any]:
+    def forward(self, params: Params, x: Matrix, blocks: Blocks, rng: Rng = None) -> tuple[Array, Any]:
         """The logits and a cache. `cache.embedding`, if there is one, is the last hidden layer.
 
         A generator turns dropout on, and does nothing else: `backward` works with the cache either way.

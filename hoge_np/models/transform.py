@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from hoge_np.arrays import Array, Matrix
+from hoge_np.arrays import Array, Matrix, Rng
 from hoge_np.ops.activations import ReluCache, relu, relu_backward
 from hoge_np.ops.dropout import DropoutCache, dropout, dropout_backward
 from hoge_np.ops.linear import LinearCache, linear
@@ -17,7 +15,7 @@ class TransformCache(NamedTuple):
 
 
 def feature_transform(
-    x: Matrix, weight: Array, rate: float | None = None, rng: np.random.Generator | None = None
+    x: Matrix, weight: Array, rate: float | None = None, rng: Rng = None
 ) -> tuple[Array, TransformCache]:
     """H0 = ReLU(X W0), then dropout."""
     h, linear_cache = linear(x, weight)

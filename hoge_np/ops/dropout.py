@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import issparse
 
-from hoge_np.arrays import Array, InputGradient, Matrix
+from hoge_np.arrays import Array, InputGradient, Matrix, Rng
 
 
 class DropoutCache(NamedTuple):
     mask: Array | None  # 0 where dropped and 1 / (1 − rate) where kept; None if there is nothing to undo
 
 
-def dropout(x: Matrix, rate: float | None, rng: np.random.Generator | None) -> tuple[Matrix, DropoutCache]:
+def dropout(x: Matrix, rate: float | None, rng: Rng) -> tuple[Matrix, DropoutCache]:
     """out = x ∘ mask. With no generator (evaluation) or no rate, out = x."""
     if rng is None or not rate:
         return x, DropoutCache(None)

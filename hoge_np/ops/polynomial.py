@@ -1,20 +1,19 @@
 """A polynomial of Â: a weighted sum of the same signal after 0, 1, 2, … hops."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, Sparse
+from hoge_np.arrays import Array, Blocks
 
 
 class PolynomialCache(NamedTuple):
     h: Array
     coefficients: Array
-    blocks: Sequence[Sparse]
+    blocks: Blocks
 
 
-def polynomial(h: Array, coefficients: Array, blocks: Sequence[Sparse]) -> tuple[Array, PolynomialCache]:
+def polynomial(h: Array, coefficients: Array, blocks: Blocks) -> tuple[Array, PolynomialCache]:
     """out = Σ_k γ_k Â^k H for k = 0 … K, with K blocks and K + 1 coefficients γ.
 
     Nested as γ_0 H + Â(γ_1 H + Â(γ_2 H + …)), which is Horner's rule, it takes only K hops.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, Sparse
+from hoge_np.arrays import Array, Blocks, Sparse
 
 
 class PropagateCache(NamedTuple):
@@ -23,10 +23,10 @@ def propagate_backward(d_out: Array, cache: PropagateCache) -> Array:
 
 
 class PowerCache(NamedTuple):
-    blocks: Sequence[Sparse]
+    blocks: Blocks
 
 
-def propagate_power(h: Array, blocks: Sequence[Sparse]) -> tuple[Array, PowerCache]:
+def propagate_power(h: Array, blocks: Blocks) -> tuple[Array, PowerCache]:
     """out = Â(Â(… H)), one hop for each block. Â^j is never formed: it would be nearly dense."""
     for a_hat in blocks:
         h = a_hat @ h
@@ -41,11 +41,11 @@ def propagate_power_backward(d_out: Array, cache: PowerCache) -> Array:
 
 
 class JoinCache(NamedTuple):
-    blocks: Sequence[Sparse]
+    blocks: Blocks
     powers: list[int]  # in rising order
 
 
-def join_powers(h: Array, blocks: Sequence[Sparse], powers: Sequence[int]) -> tuple[Array, JoinCache]:
+def join_powers(h: Array, blocks: Blocks, powers: Sequence[int]) -> tuple[Array, JoinCache]:
     """out = ‖_j Â^j H, lowest power first, with one block for each hop of the top power."""
     hopped = [h]  # hopped[j] = Â^j H
     for a_hat in blocks:

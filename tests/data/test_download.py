@@ -9,7 +9,7 @@ import pytest
 
 import hoge_np as hg
 from hoge_np.data import download
-from hoge_np.data.formats.pickles import read_pickle
+from hoge_np.data.formats.planetoid import read_pickle
 
 FILE, CONTENT = "planetoid/ind.tiny.x", b"the right bytes"
 

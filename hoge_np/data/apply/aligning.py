@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from hoge_np.data.parts import Edges, Given, Nodes, whole_ids
-from hoge_np.data.reading import Reading
+from hoge_np.data.reading import Edges, Given, Nodes, Reading, whole_ids
 from hoge_np.data.table import ROW_NAMES, Table
 from hoge_np.data.words import as_typed
 from hoge_np.errors import HogeError

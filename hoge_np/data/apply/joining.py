@@ -9,8 +9,7 @@ from scipy.sparse import csr_array
 from hoge_np.arrays import Array, Matrix
 from hoge_np.data.cells import spelling
 from hoge_np.data.opening import MOST_FEATURES, MOST_NODES, within_limit
-from hoge_np.data.parts import Edges, Nodes, check_distinct
-from hoge_np.data.reading import Reading
+from hoge_np.data.reading import Edges, Nodes, Reading, check_distinct
 from hoge_np.data.words import bare, counted, in_order, some
 from hoge_np.errors import HogeError
 from hoge_np.graph import Graph, Split
@@ -53,13 +52,9 @@ def all_ids(edges: Edges, parts: list[Nodes], features: Nodes | None, reading: R
     within_limit(edges.origin, len(in_edges | described), MOST_NODES, "nodes")
     if parts and (strangers := in_order(in_edges - described)):
         text = f"{counted(len(strangers), 'node')} that only the edge list knows joined with no features and no label"
-        shifted = ("0" in in_edges) != ("0" in described) and not {"0", str(len(described))}.isdisjoint(
-            strangers
-        )
-        advice = (
-            ". If one file counts from 0 and another from 1, every node has the wrong row" if shifted else ""
-        )
-        reading.warn(f"{text}: {some(strangers, 3)}{advice}")
+        is_end = not {"0", str(len(described))}.isdisjoint(strangers)
+        shifted = ". If one file counts from 0 and another from 1, every node has the wrong row"
+        reading.warn(f"{text}: {some(strangers, 3)}" + shifted * (is_end and "0" in in_edges ^ described))
     if features and features.features is not None and (absent := len(described) - len(features.ids)):
         reading.warn(f"{counted(absent, 'node')} missing from {features.origin} got zeros for features")
     if not edges.ordered:

@@ -8,15 +8,12 @@ from unicodedata import normalize
 
 import numpy as np
 
-from hoge_np.data.apply.features import give_features
-from hoge_np.data.apply.triples import from_triples
+from hoge_np.data.apply.features import from_triples, give_features
 from hoge_np.data.cells import MISSING, as_float, is_number, marked, spelling
-from hoge_np.data.conventions import PARTS, mask_part
-from hoge_np.data.parts import Edges, Given, Nodes
 from hoge_np.data.plan import IGNORED, Plan
-from hoge_np.data.reading import NONE, Reading
+from hoge_np.data.reading import NONE, Edges, Given, Nodes, Reading
 from hoge_np.data.table import ROW_NAMES, Table
-from hoge_np.data.words import counted, some
+from hoge_np.data.words import PARTS, counted, mask_part, some
 from hoge_np.errors import HogeError
 from hoge_np.graph import Split
 
@@ -71,9 +68,7 @@ def first_rows(table: Table, plan: Plan, id_column: int, reading: Reading) -> Ta
     for column in (i for i, role in enumerate(plan.roles) if role != IGNORED):
         cells = table.text(column)
         fault = f"differs from this node's earlier row. A node takes one row, and one class. {advice}"
-        table.refuse_any(
-            column, [cell != cells[row] for cell, row in zip(cells, earlier, strict=True)], fault
-        )
+        table.refuse_any(column, [cell != cells[earlier[row]] for row, cell in enumerate(cells)], fault)
     reading.note(table.origin, f"{counted(len(table.places) - len(first_row), 'repeated row')} counted once")
     return table.with_rows(list(first_row.values()))
 
@@ -83,9 +78,7 @@ def read_labels(table: Table, column: int, plan: Plan, reading: Reading) -> list
     cells = table.text(column)
     present = table.distinct(column) - {"", *plan.unlabelled}
     # A code such as 007 stays text, so that it comes back as it was written.
-    if not all(
-        is_number(cell) and not re.match(r"0\d", cell) and abs(as_float(cell)) < 1e15 for cell in present
-    ):
+    if not all(is_number(x) and not re.match(r"0\d", x) and abs(as_float(x)) < 1e15 for x in present):
         return one_spelling([cell if cell in present else None for cell in cells], table.origin, reading)
     label_of: dict[str, Any] = {cell: int(as_float(cell)) for cell in present}
     if -1 in label_of.values() and set(label_of.values()) != {-1, 1}:  # a `Graph` takes that for no label

@@ -7,15 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hoge_np.data.cells import is_missing, is_number, names_in
-from hoge_np.data.conventions import ID, named_ends
 from hoge_np.data.formats.delimited import COMMENT, MOST_TITLES, DelimitedFile
-from hoge_np.data.opening import read_text
-from hoge_np.data.parts import Source, numbered_edges, whole_ids
 from hoge_np.data.plan import Plan
 from hoge_np.data.questions import FIRST_LINE, Question
-from hoge_np.data.reading import Reading
+from hoge_np.data.reading import Reading, Source, numbered_edges, whole_ids
 from hoge_np.data.table import Table
-from hoge_np.data.words import as_typed, counted, is_broken, some
+from hoge_np.data.words import ID, as_typed, counted, is_broken, named_ends, some
 from hoge_np.errors import HogeError
 
 
@@ -62,7 +59,7 @@ def is_apart(rows: list[list[str]]) -> bool:
 
 def read_sif(path: Path, reading: Reading) -> Source:
     """Names may hold spaces only if the file has tabs."""
-    text = read_text(path, reading.encoding)
+    text = reading.text_of(path)
     lines = [line.strip() for line in text.split("\n") if not COMMENT.match(line)]
     separator = "\t" if any("\t" in line for line in lines) else None
     rows = [list(map(as_typed, line.split(separator))) for line in lines]
@@ -78,13 +75,8 @@ def from_lists(origin: str, rows: Sequence[Sequence[str]], reading: Reading) -> 
     if not nodes or not all(nodes):
         raise HogeError(f"{origin} must have a node at the start of each line.")
     listed = set(nodes)
-    links = [
-        (node, other)
-        for node, cells in zip(nodes, rows, strict=True)
-        for cell in cells[1:]
-        for other in neighbours_in(cell, listed)
-        if other in listed or not is_missing(other)
-    ]
+    cells = [(node, cell) for node, row in zip(nodes, rows, strict=True) for cell in row[1:]]
+    links = [(node, other) for node, cell in cells for other in neighbours_in(cell, listed)]
     others = {other for _, other in links}
     if broken := sorted(filter(is_broken, listed | others)):
         raise HogeError(f"{origin}: the id {broken[0]!r} has half a bracket. Put tabs between the ids.")
@@ -106,4 +98,4 @@ def neighbours_in(cell: str, listed: set[str]) -> list[str]:
         return [cell]
     parts = names_in(cell)
     is_list = cell.startswith("[") or all(map(str.isdecimal, parts)) or not listed.isdisjoint(parts)
-    return parts if is_list else [cell]
+    return [name for name in (parts if is_list else [cell]) if name in listed or not is_missing(name)]

@@ -9,9 +9,8 @@ from scipy.sparse import coo_array
 
 from hoge_np.arrays import Array, Matrix, dense
 from hoge_np.data.opening import MOST_BYTES, MOST_ISOLATED, MOST_NODES, within_limit
-from hoge_np.data.parts import Edges, Nodes, Source
 from hoge_np.data.plan import IGNORED, Plan
-from hoge_np.data.reading import Reading
+from hoge_np.data.reading import Edges, Nodes, Reading, Source
 from hoge_np.data.words import some
 from hoge_np.errors import HogeError
 from hoge_np.graph import Split
@@ -76,9 +75,8 @@ def from_arrays(origin: Any, arrays: Mapping, reading: Reading, first: int = 0, 
     if features is not None and "attr_names" in unread:
         nodes.feature_names = list(map(str, unread.pop("attr_names")))
     if len(arrays) > 1:
-        roles = [
-            IGNORED if key.lower() in unread or arrays[key] is None else KEYS[key.lower()] for key in arrays
-        ]
+        is_read = {key: arrays[key] is not None and key.lower() not in unread for key in arrays}
+        roles = [KEYS[key.lower()] if is_read[key] else IGNORED for key in arrays]
         reading.plans["arrays"] = Plan(Path(origin).name, "", list(arrays), roles)
     return Source(Edges(str(origin), ids, pairs, weights, ordered=True, numbered=names is None), nodes)
 

@@ -8,8 +8,7 @@ from scipy.sparse import csr_array
 from hoge_np.data.formats.delimited import DelimitedFile
 from hoge_np.data.formats.json_features import from_index_lists
 from hoge_np.data.opening import readable
-from hoge_np.data.parts import Nodes, Source
-from hoge_np.data.reading import Reading
+from hoge_np.data.reading import Nodes, Reading, Source
 from hoge_np.data.table import Table
 from hoge_np.data.words import in_order
 from hoge_np.errors import HogeError
@@ -40,13 +39,9 @@ def read_geom_gcn(folder: Path, reading: Reading) -> Source:
     # The masks count the nodes in order, and the table's rows may be shuffled.
     ids = in_order(edges.distinct(0) | edges.distinct(1) | table.distinct(0))
     place = {node: row for row, node in enumerate(ids)}
-    order, splits = [place[node] for node in table.columns[0]], []
+    order = [place[node] for node in table.columns[0]]
     for path in sorted(folder.glob("splits/*.npz")):
-        with (
-            readable(path),
-            open(path, "rb") as file,
-            np.load(file, allow_pickle=False) as masks,
-        ):  # uint8 in some files, bool in others
-            splits.append(Split(*(masks[f"{part}_mask"][order] > 0 for part in ("train", "val", "test"))))
-    nodes.splits = splits
+        with readable(path), open(path, "rb") as file, np.load(file, allow_pickle=False) as masks:
+            parts = (masks[f"{part}_mask"][order] > 0 for part in ("train", "val", "test"))
+            nodes.splits = [*nodes.splits, Split(*parts)]
     return Source(edges, nodes)

@@ -4,16 +4,15 @@ import re
 from pathlib import Path
 
 from hoge_np.data.formats.records import from_networkx
-from hoge_np.data.opening import optional, read_text
-from hoge_np.data.parts import Source
-from hoge_np.data.reading import Reading
+from hoge_np.data.opening import optional
+from hoge_np.data.reading import Reading, Source
 
 # Text in quotation marks is matched only so that nothing inside it is.
 ODD_TOKEN = re.compile(r""""[^"]*"|#.*|(?<![^\s"\[\]])(?:_|[+-]*(?:Inf|NaN|\d+[eE]))[^\s"\[\]]*""")
 
 
 def read_gml(path: Path, reading: Reading) -> Source:
-    text = ODD_TOKEN.sub(respelled, read_text(path, reading.encoding))
+    text = ODD_TOKEN.sub(respelled, reading.text_of(path))
     # NetworkX refuses a repeated edge unless the file says that it may have some.
     text = re.sub(r"(?m)(^|\s)graph\s*\[", r"\g<0> multigraph 1 ", text, count=1)
     return from_networkx(optional("networkx", "networkx", path).parse_gml(text, label="id"), str(path))

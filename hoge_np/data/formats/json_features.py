@@ -9,10 +9,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hoge_np.arrays import Sparse
-from hoge_np.data.opening import MOST_FEATURES, read_text, readable, within_limit
-from hoge_np.data.parts import Nodes
+from hoge_np.data.opening import MOST_FEATURES, readable, within_limit
 from hoge_np.data.plan import Plan
-from hoge_np.data.reading import Reading
+from hoge_np.data.reading import Nodes, Reading
 from hoge_np.data.words import as_typed
 from hoge_np.errors import HogeError
 
@@ -42,7 +41,7 @@ def read_lists(path: Path, reading: Reading) -> dict[str, list]:
                 raise HogeError(f"{path} lists node {key} twice, with different features.")
         return merged
 
-    lists = json.loads(read_text(path, reading.encoding), object_pairs_hook=without_conflicts)
+    lists = json.loads(reading.text_of(path), object_pairs_hook=without_conflicts)
     if not isinstance(lists, dict) or not lists:
         raise HogeError(f'{path} must map each node to its features, like {{"a": [0, 5], "b": [2]}}.')
     for node, row in lists.items():

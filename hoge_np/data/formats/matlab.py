@@ -7,8 +7,7 @@ import numpy as np
 
 from hoge_np.data.formats.arrays import KEYS, from_arrays
 from hoge_np.data.opening import MOST_BYTES, within_limit
-from hoge_np.data.parts import Source
-from hoge_np.data.reading import Reading
+from hoge_np.data.reading import Reading, Source
 from hoge_np.errors import HogeError
 
 

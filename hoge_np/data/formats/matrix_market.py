@@ -5,16 +5,14 @@ import re
 from pathlib import Path
 
 from hoge_np.data.formats.arrays import from_arrays
-from hoge_np.data.opening import read_text
-from hoge_np.data.parts import Source
-from hoge_np.data.reading import Reading
+from hoge_np.data.reading import Reading, Source
 from hoge_np.errors import HogeError
 
 
 def read_matrix_market(path: Path, reading: Reading) -> Source:
     from scipy.io import mminfo, mmread
 
-    lines = [line.strip() for line in read_text(path, reading.encoding).split("\n") if line.strip()]
+    lines = [line.strip() for line in reading.text_of(path).split("\n") if line.strip()]
     # Some collections write the banner with one % sign, which SciPy does not take.
     text = re.sub(r"(?i)\A%+ *MatrixMarket", "%%MatrixMarket", "\n".join([*lines, ""]))
     content = re.sub(r"(?<=[\d.])[dD](?=[+-]?\d)", "e", text).encode()  # Fortran writes 20 as 2.0D+01

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from hoge_np.data.formats.delimited import COMMENT
 from hoge_np.data.formats.records import attribute_columns
-from hoge_np.data.opening import read_text
 from hoge_np.data.reading import Reading
 from hoge_np.data.table import Table
 from hoge_np.data.words import as_typed
@@ -22,7 +21,7 @@ def is_networkx_line(line: str) -> bool:
 
 def read_networkx_edges(path: Path, reading: Reading) -> Table:
     pairs, records, places = [], [], []
-    for number, line in enumerate(read_text(path, reading.encoding).split("\n"), 1):
+    for number, line in enumerate(reading.text_of(path).split("\n"), 1):
         if COMMENT.match(line):
             continue
         if tuples := TUPLES.fullmatch(line.strip()):

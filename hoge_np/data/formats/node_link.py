@@ -5,9 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from hoge_np.data.formats.records import Link, from_records
-from hoge_np.data.opening import read_text
-from hoge_np.data.parts import Source
-from hoge_np.data.reading import Reading
+from hoge_np.data.reading import Reading, Source
 from hoge_np.errors import HogeError
 
 ENDS = ("source", "from"), ("target", "to")
@@ -15,7 +13,7 @@ ENDS = ("source", "from"), ("target", "to")
 
 def read_node_link(path: Path, reading: Reading) -> Source:
     """As D3, NetworkX, Cytoscape, Sigma and vis.js write it. They differ in what they call things."""
-    data = json.loads(read_text(path, reading.encoding))
+    data = json.loads(reading.text_of(path))
     data = data if isinstance(data, dict) else {}
     if "graphs" in data or "hyperedges" in data:
         raise HogeError(f"{path} holds several graphs or hyperedges, which is not supported. Save one.")

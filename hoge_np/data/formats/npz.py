@@ -7,8 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, load_npz
 
 from hoge_np.data.formats.arrays import KEYS, from_arrays
-from hoge_np.data.parts import Source
-from hoge_np.data.reading import Reading
+from hoge_np.data.reading import Reading, Source
 
 
 def decoded(array: Any) -> Any:

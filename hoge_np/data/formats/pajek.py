@@ -8,9 +8,7 @@ from pathlib import Path
 from hoge_np.data.cells import is_number
 from hoge_np.data.formats.arrays import check_node_count
 from hoge_np.data.formats.records import Link, from_records
-from hoge_np.data.opening import read_text
-from hoge_np.data.parts import Source
-from hoge_np.data.reading import Reading
+from hoge_np.data.reading import Reading, Source
 from hoge_np.errors import HogeError
 
 CELL = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)')
@@ -18,7 +16,7 @@ LOOKS = re.compile(r"(?i)s_size|[xy]_fact|l?phi|[ibl]?c|b?w|l[apr]?|fos|font|ap?
 
 
 def read_pajek(path: Path, reading: Reading) -> Source:
-    lines = [line.strip() for line in read_text(path, reading.encoding).split("\n")]
+    lines = [line.strip() for line in reading.text_of(path).split("\n")]
     text = "\n".join(line for line in lines if line and not line.startswith("%"))
     vertices: dict[int, list[str]] = {}
     links: list[Link] = []

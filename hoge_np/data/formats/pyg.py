@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from hoge_np.data.formats.arrays import from_arrays
-from hoge_np.data.parts import Source
-from hoge_np.data.reading import Reading
+from hoge_np.data.reading import Reading, Source
 from hoge_np.errors import HogeError
 
 ORIGIN = "the Data object"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from hoge_np.data.cells import as_cell
-from hoge_np.data.parts import Source, check_distinct
+from hoge_np.data.reading import Source, check_distinct
 from hoge_np.data.table import Table
 from hoge_np.errors import HogeError
 
@@ -33,9 +33,8 @@ def from_records(origin: str, nodes: dict[Any, Any], links: list[Link]) -> Sourc
     }
     names, columns = attribute_columns(link.attributes for link in links)
     names, columns = [*(f"({role})" for role in own), *names], [*own.values(), *columns]
-    edges = Table(
-        origin, names, columns, range(1, len(links) + 1), unit="edge", declared=dict(enumerate(own))
-    )
+    places, roles = range(1, len(links) + 1), dict(enumerate(own))
+    edges = Table(origin, names, columns, places, unit="edge", declared=roles)
     return Source(edges, node_table, list(nodes))
 
 

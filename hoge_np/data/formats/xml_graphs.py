@@ -6,8 +6,7 @@ from xml.etree.ElementTree import Element, parse
 
 from hoge_np.data.formats.records import Link, from_records
 from hoge_np.data.opening import open_file
-from hoge_np.data.parts import Source
-from hoge_np.data.reading import Reading
+from hoge_np.data.reading import Reading, Source
 from hoge_np.errors import HogeError
 
 TIMES = {"start", "end", "startopen", "endopen", "timestamp", "timestamps", "intervals"}

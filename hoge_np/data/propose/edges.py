@@ -4,13 +4,12 @@ import re
 from itertools import combinations
 
 from hoge_np.data.cells import is_number, is_text, present_in
-from hoge_np.data.conventions import ROW_KEYS, WEIGHT, named_ends, word
 from hoge_np.data.plan import IGNORED, Plan
 from hoge_np.data.propose import vetoes
 from hoge_np.data.questions import FIRST_LINE, Answer, Question, offers
 from hoge_np.data.reading import Reading, recalled
 from hoge_np.data.table import ROW_NAMES, Table
-from hoge_np.data.words import bare, plain, some
+from hoge_np.data.words import ROW_KEYS, WEIGHT, bare, named_ends, plain, some, word
 from hoge_np.errors import HogeError
 
 

@@ -4,13 +4,11 @@ import re
 from collections import Counter
 
 from hoge_np.data.cells import as_cell, as_float, is_missing, is_number, is_text, present_in, spelling
-from hoge_np.data.conventions import GROUPING, LABEL, names_nodes, word
-from hoge_np.data.parts import Nodes
 from hoge_np.data.plan import Plan
 from hoge_np.data.questions import Answer, Question, offers
-from hoge_np.data.reading import NONE, Reading, recalled
+from hoge_np.data.reading import NONE, Nodes, Reading, recalled
 from hoge_np.data.table import Table
-from hoge_np.data.words import some
+from hoge_np.data.words import GROUPING, LABEL, names_nodes, some, word
 from hoge_np.errors import HogeError
 
 GAPS = {"na", "n/a", "#n/a", "<na>", "nan", "null", "?", "\\n"}

@@ -3,14 +3,13 @@
 import re
 
 from hoge_np.data.cells import as_categories, is_text, present_in, vectors
-from hoge_np.data.conventions import FEATURE, ID, looks_like_id, names_nodes, word
 from hoge_np.data.plan import IGNORED, Plan
 from hoge_np.data.propose.labels import choose_label
 from hoge_np.data.propose.splits import choose_split
 from hoge_np.data.questions import Answer, Question, offers
 from hoge_np.data.reading import NONE, Reading, recalled
 from hoge_np.data.table import ROW_NAMES, Table
-from hoge_np.data.words import plain, some
+from hoge_np.data.words import FEATURE, ID, looks_like_id, names_nodes, plain, some, word
 from hoge_np.errors import HogeError
 from hoge_np.graph.features import source_column
 

@@ -3,12 +3,11 @@
 from itertools import permutations
 
 from hoge_np.data.cells import MISSING, TRUTH, spelling
-from hoge_np.data.conventions import PARTS, SPLIT, mask_part, word
 from hoge_np.data.plan import IGNORED, Plan
 from hoge_np.data.questions import Answer, Question
 from hoge_np.data.reading import NONE, Reading
 from hoge_np.data.table import Table
-from hoge_np.data.words import some
+from hoge_np.data.words import PARTS, SPLIT, mask_part, some, word
 from hoge_np.errors import HogeError
 
 YES_OR_NO = MISSING | {*TRUTH, "0", "1", "0.0", "1.0"}

@@ -6,13 +6,11 @@ from itertools import combinations
 import numpy as np
 
 from hoge_np.data.cells import TRUTH, is_missing, is_number, is_text, names_in
-from hoge_np.data.conventions import LABEL, ROW_KEYS, WEIGHT, named_ends, word
-from hoge_np.data.parts import whole_ids
 from hoge_np.data.plan import Plan
 from hoge_np.data.questions import Answer, Question, offers
-from hoge_np.data.reading import Reading, recalled
+from hoge_np.data.reading import Reading, recalled, whole_ids
 from hoge_np.data.table import ROW_NAMES, Table
-from hoge_np.data.words import bare, is_broken
+from hoge_np.data.words import LABEL, ROW_KEYS, WEIGHT, bare, is_broken, named_ends, word
 
 HANDFUL = 10
 LISTS: Answer = "each row is a node and its neighbours", {"format": "adjacency-list"}
@@ -170,10 +168,8 @@ def two_types(table: Table, plan: Plan) -> str:
     kinds = [i for i in plan.having("") if KIND.fullmatch(word(table.names[i]))]
     if len(kinds) != 2:
         return ""
-    ends = zip(plan.having("source", "target"), kinds, strict=True)
-    typed = {
-        pair for end, kind in ends for pair in zip(table.text(end), table.text(kind), strict=True) if pair[1]
-    }
+    ids, types = ([*table.text(a), *table.text(b)] for a, b in (plan.having("source", "target"), kinds))
+    typed = {(node, kind) for node, kind in zip(ids, types, strict=True) if kind}
     return "An id is of two types. If it is two nodes, rename one." if len(dict(typed)) < len(typed) else ""
 
 

@@ -21,13 +21,15 @@ class ProofStep(NamedTuple):
     holds: bool
 
 
+def a_hat(edges: list[tuple[int, int]]) -> Array:
+    """Of a graph on four nodes."""
+    return normalize_adjacency(Graph.from_edges(edges, nodes=4).adjacency, dtype=np.float64).toarray()
+
+
 def linear_gcn_proof(layers: int = 2, seed: int = 0) -> list[ProofStep]:
-    """The steps, for a GCN of this depth. `seed` draws the weights that the argument leaves free."""
+    """The steps of the proof that a linear GCN of this depth is no delta operator. `seed` draws its weights."""
     rng = np.random.default_rng(seed)
     eye, pairs = np.eye(4), list(combinations(range(4), 2))
-
-    def a_hat(edges: list[tuple[int, int]]) -> Array:
-        return normalize_adjacency(Graph.from_edges(edges, nodes=4).adjacency, dtype=np.float64).toarray()
 
     def gcn(a: Array, weights: list[Array]) -> Array:
         h = eye
@@ -38,7 +40,7 @@ def linear_gcn_proof(layers: int = 2, seed: int = 0) -> list[ProofStep]:
     empty, cycle = a_hat([]), a_hat([(0, 1), (1, 2), (2, 3), (3, 0)])
     one_edge = [a_hat([pair]) for pair in pairs]
     weights = list(rng.normal(size=(layers, 4, 4)))
-    product = gcn(eye, weights)
+    collapsed = np.linalg.matrix_power(cycle, layers) @ gcn(eye, weights)
 
     # Â^l W* = W* on all six one-edge graphs is a linear system. Its solutions are the null space.
     system = np.vstack([np.linalg.matrix_power(a, layers) - eye for a in one_edge])
@@ -50,11 +52,8 @@ def linear_gcn_proof(layers: int = 2, seed: int = 0) -> list[ProofStep]:
     return [
         ProofStep(
             "A linear GCN collapses to Â^l W*, where W* is the product of its weights.",
-            {
-                "output on the 4-cycle": gcn(cycle, weights),
-                "Â^l W*": np.linalg.matrix_power(cycle, layers) @ product,
-            },
-            np.allclose(gcn(cycle, weights), np.linalg.matrix_power(cycle, layers) @ product),
+            {"output on the 4-cycle": gcn(cycle, weights), "Â^l W*": collapsed},
+            np.allclose(gcn(cycle, weights), collapsed),
         ),
         ProofStep(
             "With no edges, Â = I. The delta is 0 and the output is W*, so W* = φ(0).",

@@ -51,9 +51,7 @@ def count_deltas(run: Run) -> Array:
     magnitude. Random weights would give 1 − 2 (3/4)³ + (1/2)³ = 28% of the features.
     """
     if not isinstance(run.model, TiedMixHop):
-        raise HogeError(
-            "Counting deltas needs a run of TiedMixHop, in which a feature is the same at every hop."
-        )
+        raise HogeError("Counting deltas needs a run of TiedMixHop, whose features are the same at each hop.")
     second_layer = np.hstack([run.params[f"W1_{j}"] for j in POWERS])
     median = np.median(np.abs(second_layer), axis=0)
     by_hop = second_layer.reshape(len(POWERS), run.model.width, -1)  # (hops, features, columns)

@@ -1,36 +1,12 @@
 """The control for AHOGE's central idea: the same network, with an adaptive gate that no node can adapt."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
+from hoge_np import models, ops
 from hoge_np.arrays import Array, Blocks, Matrix, Params, Rng
-from hoge_np.models import AHOGE
-from hoge_np.models.gated_units import (
-    FirstOrderCache,
-    HighOrderCache,
-    first_order_unit,
-    first_order_unit_backward,
-    gates_of,
-    high_order_unit,
-    high_order_unit_backward,
-)
-from hoge_np.models.transform import TransformCache, feature_transform, feature_transform_backward
-from hoge_np.ops.activations import OutputCache, sigmoid, sigmoid_backward
-from hoge_np.ops.blend import BlendCache, blend, blend_backward
-from hoge_np.ops.dropout import DropoutCache, dropout, dropout_backward
-from hoge_np.ops.linear import LinearCache, linear, linear_backward
-
-
-class SharedGateCache(NamedTuple):
-    embedding: Array
-    transform: TransformCache
-    first: FirstOrderCache
-    gate: OutputCache  # its `out` is G, with a row for each high-order layer
-    layers: list[tuple[HighOrderCache, BlendCache]]
-    dropout: DropoutCache
-    classifier: LinearCache
+from hoge_np.models.ahoge import AHOGE, AHOGECache
 
 
 @dataclass(frozen=True)
@@ -47,6 +23,8 @@ class SharedGateAHOGE:
     dropout: float = 0.5
     output_dropout: float = 0.0
 
+    gates = AHOGE.gates
+
     @property
     def hops(self) -> int:
         return self.depth - 1
@@ -58,43 +36,29 @@ class SharedGateAHOGE:
     def unpenalised(self, name: str) -> bool:
         return name == "scores"  # L2 would hold G near one half, and so handicap the control
 
-    def forward(
-        self, params: Params, x: Matrix, blocks: Blocks, rng: Rng = None
-    ) -> tuple[Array, SharedGateCache]:
-        x, _ = dropout(x, self.input_dropout, rng)
-        h0, transform_cache = feature_transform(x, params["W0"], self.dropout, rng)
-        h1, first_cache = first_order_unit(h0, blocks[0], params)
-        gates, gate_cache = sigmoid(params["scores"])
+    def forward(self, params: Params, x: Matrix, blocks: Blocks, rng: Rng = None) -> tuple[Array, AHOGECache]:
+        params = params | {"Ua": np.zeros_like(params["Wr"])}  # so the gate hears nothing from N
+        x, _ = ops.dropout(x, self.input_dropout, rng)
+        h0, transform = models.feature_transform(x, params["W0"], self.dropout, rng)
+        h1, first = models.first_order_unit(h0, blocks[0], params)
         h, layers = h1, []
-        for a_hat, gate in zip(blocks[1:], gates, strict=True):
-            candidate, unit_cache = high_order_unit(h, a_hat, params, highway=None)
-            h, blend_cache = blend(np.broadcast_to(gate, h1.shape), h1, candidate)
-            layers.append((unit_cache, blend_cache))
-        dropped, dropout_cache = dropout(h, self.output_dropout, rng)
-        logits, classifier_cache = linear(dropped, params["Wout"])
-        return logits, SharedGateCache(
-            h, transform_cache, first_cache, gate_cache, layers, dropout_cache, classifier_cache
-        )
+        for a_hat, scores in zip(blocks[1:], params["scores"], strict=True):
+            h, layer_cache = models.high_order_unit(h, a_hat, params, models.Highway(h1, scores))
+            layers.append(layer_cache)
+        dropped, dropout = ops.dropout(h, self.output_dropout, rng)
+        logits, classifier = ops.linear(dropped, params["Wout"])
+        return logits, AHOGECache(h, params, transform, first, h1, layers, dropout, classifier)
 
-    def backward(self, d_logits: Array, cache: SharedGateCache) -> Params:
-        grads = {name: np.zeros_like(cache.first.params[name]) for name in ("Wr'", "Ur'")}
-        d_dropped, grads["Wout"] = linear_backward(d_logits, cache.classifier)
-        d_h = dropout_backward(d_dropped, cache.dropout)
-        d_h1, d_gates = np.zeros_like(d_h), np.zeros_like(cache.gate.out)
+    def backward(self, d_logits: Array, cache: AHOGECache) -> Params:
+        grads = {name: np.zeros_like(cache.params[name]) for name in ("Wr'", "Ur'", "scores")}
+        d_dropped, grads["Wout"] = ops.linear_backward(d_logits, cache.classifier)
+        d_h, d_h1 = ops.dropout_backward(d_dropped, cache.dropout), np.zeros_like(cache.h1)
         for i in reversed(range(self.depth - 2)):
-            unit_cache, blend_cache = cache.layers[i]
-            d_gate, d_kept, d_candidate = blend_backward(d_h, blend_cache)
-            d_gates[i] = d_gate.sum(axis=0)  # every node used the same gate, so their gradients add up
-            d_h1 += d_kept
-            d_h, layer_grads, _ = high_order_unit_backward(d_candidate, unit_cache)
-            for name, gradient in layer_grads.items():
-                grads[name] += gradient
-        grads["scores"] = sigmoid_backward(d_gates, cache.gate)
-        d_h0, first_grads = first_order_unit_backward(d_h1 + d_h, cache.first)
-        return grads | first_grads | {"W0": feature_transform_backward(d_h0, cache.transform)}
-
-    def gates(self, cache: SharedGateCache) -> dict[int, dict[str, Array]]:
-        return {1: gates_of(cache.first)} | {
-            hop: gates_of(unit) | {"adaptive": blended.gate}
-            for hop, (unit, blended) in enumerate(cache.layers, 2)
-        }
+            d_h, layer_grads, d_highway = models.high_order_unit_backward(d_h, cache.layers[i])
+            assert d_highway is not None
+            d_h1 += d_highway.h1
+            grads["scores"][i] = d_highway.score.sum(axis=0)  # every node used the same scores
+            for name in ("Wr'", "Ur'"):
+                grads[name] += layer_grads[name]
+        d_h0, first_grads = models.first_order_unit_backward(d_h1 + d_h, cache.first)
+        return grads | first_grads | {"W0": models.feature_transform_backward(d_h0, cache.transform)}

@@ -9,10 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from hoge_np.analysis.delta import delta
-from hoge_np.analysis.impossibility import ProofStep
+from hoge_np.analysis.impossibility import ProofStep, a_hat
 from hoge_np.arrays import Array
 from hoge_np.errors import HogeError
-from hoge_np.graph import Graph, normalize_adjacency
 from hoge_np.models import gcn_layer
 from hoge_np.ops import IDENTITY, RELU, Activation, add_bias
 
@@ -37,7 +36,7 @@ def run_gcn(layers: Sequence[Layer], a_hat: Array, x: Array, activation: Activat
 def two_squares_proof(
     widths: Sequence[int] = (8, 3), activation: Activation = RELU, x: Array | None = None, seed: int = 0
 ) -> list[ProofStep]:
-    """The steps, for a GCN with a layer of each width, whose weights and biases are drawn at random.
+    """The steps of the proof that no GCN is a delta operator, for random layers of these widths.
 
     `x` holds the first square's features, a row for each node. By default node 0 has a 9, and the others 0.
     The last step needs an `x` whose deltas the activation does not flatten, as ReLU does if `x` is negative.
@@ -50,10 +49,7 @@ def two_squares_proof(
         (rng.normal(0, 2 / np.sqrt(inputs), (inputs, outputs)), rng.normal(size=outputs))
         for inputs, outputs in zip([x.shape[1], *widths], widths, strict=False)
     ]
-    first, second = (
-        normalize_adjacency(Graph.from_edges(edges, nodes=4).adjacency, dtype=np.float64).toarray()
-        for edges in SQUARES
-    )
+    first, second = map(a_hat, SQUARES)
 
     def gcn(a_hat: Array, x: Array, depth: int = depth) -> Array:
         return run_gcn(layers[:depth], a_hat, x, activation)
@@ -62,6 +58,7 @@ def two_squares_proof(
         return np.allclose(a, b, rtol=1e-9, atol=1e-9)
 
     g, g_star = gcn(EVERYONE_ELSE, x, depth=1), gcn(EVERYONE_ELSE, x)
+    once = gcn(first, x, depth=1), gcn(second, x, depth=1)
     q1_l, q2_l = (np.linalg.matrix_power(swap, depth) for swap in (Q1, Q2))
     second_x = Q2 @ Q1 @ x if depth % 2 else x
     outputs = gcn(first, x), gcn(second, second_x)
@@ -75,12 +72,8 @@ def two_squares_proof(
         ),
         ProofStep(
             "One layer gives Q1 g(X), where g is the same layer with the hop (E − I) / 3, which knows no square.",
-            {
-                "g(X)": g,
-                "one layer, first square": gcn(first, x, 1),
-                "one layer, second square": gcn(second, x, 1),
-            },
-            equal(gcn(first, x, 1), Q1 @ g) and equal(gcn(second, x, 1), Q2 @ g),
+            {"g(X)": g, "one layer, first square": once[0], "one layer, second square": once[1]},
+            equal(once[0], Q1 @ g) and equal(once[1], Q2 @ g),
         ),
         ProofStep(
             "Reordering the rows of g's input reorders its output, so l layers give Q1^l g*(X), or Q2^l g*(X).",

@@ -1,7 +1,6 @@
 """A flag for each field of each known model, derived from the models' descriptions."""
 
 import argparse
-import dataclasses
 import inspect
 import json
 from contextlib import suppress
@@ -79,7 +78,7 @@ def chosen_model(name: str, args: argparse.Namespace) -> Model:
 def training_words(run: Run) -> list[str]:
     """The options with which `hoge-np train` repeats a run, given the same graph and split."""
     words = ["--model", model_name(type(run.model))]
-    for name, value in (model_fields(run.model) | dataclasses.asdict(run.settings)).items():
+    for name, value in (model_fields(run.model) | vars(run.settings)).items():
         if run.sources.get(name) == "default" or name == "prune" or (value is None and name != "patience"):
             continue
         if name == "structural":

@@ -52,9 +52,8 @@ def apart(whole: Figure, size: tuple[float, float]) -> list[Figure]:
         part.set_size_inches(size)
     for legend in whole.legends:
         labels = [text.get_text() for text in legend.get_texts()]
-        parts[-1].legend(
-            list(filter(None, legend.legend_handles)), labels, loc="outside lower center", ncols=2
-        )
+        handles = list(filter(None, legend.legend_handles))
+        parts[-1].legend(handles, labels, loc="outside lower center", ncols=2)
         parts[-1].set_figheight(size[1] + 0.4)
     return parts
 

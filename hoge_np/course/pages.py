@@ -12,6 +12,8 @@ from IPython.display import display
 from hoge_np.exercises.bank import find
 from hoge_np.exercises.typesetting import markdown, prose
 
+CHANGED = "*These are not the results that the text quotes. That is fine, if you have changed something.*"
+
 
 def show_text(text: str) -> None:
     display({"text/markdown": text}, raw=True)
@@ -23,11 +25,8 @@ def worked_example() -> Iterator[None]:
     try:
         yield
     except (AssertionError, LookupError, ValueError) as error:  # another size of example gives the last two
-        note = (
-            "*These are not the results that the text quotes. That is fine, if you have changed something.*"
-        )
         line = traceback.extract_tb(error.__traceback__)[1].line
-        display({"text/markdown": note}, metadata={"departs": line}, raw=True)
+        display({"text/markdown": CHANGED}, metadata={"departs": line}, raw=True)
 
 
 def show_source(*things: Any, folded: str | None = None) -> None:

@@ -18,6 +18,7 @@ from hoge_np.course.vector import FEATURE, GATE, GRADIENT, GRAPH, WEIGHT
 
 SIGNED = LinearSegmentedColormap.from_list("signed", ["#F0A860", "white", "#6DB3E0"])  # negative, 0, positive
 SIGNS = {"×": "times", "=": "equals", "→": "gives", "∘": "entry by entry times"}
+KINDS = {r"d[A-Za-z\\]+": GRADIENT, r"(\\hat )?A|Â": GRAPH, "[WVUb]": WEIGHT, "[XxH]": FEATURE, "[GRZ]": GATE}
 CELL = 0.54, 0.34  # of a matrix, in inches
 FIVE_PLACES = np.array([[0, 0.6], [0, -0.6], [1, 0], [2.1, 0], [3.2, 0]])
 
@@ -80,15 +81,8 @@ def draw_matrix(sign: str, title: str, matrix: np.ndarray, block: Any = None) ->
 
 def colour_of(symbol: str) -> str:
     """The colour of the kind of array that a lone symbol stands for. A formula is black."""
-    kinds = {
-        r"d[A-Za-z\\]+": GRADIENT,
-        r"(\\hat )?A|Â": GRAPH,
-        "[WVUb]": WEIGHT,
-        "[XxH]": FEATURE,
-        "[GRZ]": GATE,
-    }
     letter = re.sub(r"[_^](\{.*?\}|\\top|.)|'", "", symbol.split("$")[1] if "$" in symbol else symbol)
-    return next((colour for pattern, colour in kinds.items() if re.fullmatch(pattern, letter)), "black")
+    return next((colour for pattern, colour in KINDS.items() if re.fullmatch(pattern, letter)), "black")
 
 
 def draw_small(
@@ -108,9 +102,7 @@ def draw_small(
         arrow = {"arrowstyle": "-|>" if graph.directed else "-", **style}
         ax.annotate("", places[target], places[source], arrowprops=arrow, zorder=0)
     if texts is None:
-        texts = (
-            list(map(str, graph.ids)) if values is None else [short(round(v, 2)) for v in np.ravel(values)]
-        )
+        texts = [*map(str, graph.ids)] if values is None else [short(round(v, 2)) for v in np.ravel(values)]
     values = np.zeros(graph.n_nodes) if values is None else np.ravel(values)
     shades = SIGNED(0.5 + values / (reach or max(np.abs(values).max(), 1e-3)) / 2)
     ax.scatter(places[:, 0], places[:, 1], s=size**2, c=shades, edgecolors="#444444", clip_on=False)

@@ -43,9 +43,7 @@ def svg(figure: Figure) -> str:
 
 def compact(tag: str, classes: dict[str, str]) -> str:
     """Places are rounded to a tenth of a point, and each style becomes a class, which is added to `classes`."""
-    tag = re.sub(
-        r'style="(.*?)"', lambda style: f'class="{classes.setdefault(style[1], f"s{len(classes)}")}"', tag
-    )
+    tag = re.sub(r'style="(.*?)"', lambda m: f'class="{classes.setdefault(m[1], f"s{len(classes)}")}"', tag)
     tag = re.sub(r' (d|x|y)="[^"]*"', lambda place: re.sub(r"(\.\d)\d+", r"\1", place[0]), tag)
     tag = re.sub(r'<g id="\w+_\d+"', "<g", tag).replace('id="paper"', 'class="paper"')
     return " ".join(tag.split())

@@ -89,7 +89,7 @@ def examine(exercise: Exercise, function: Callable, trials: list[Trial]) -> Repo
     right = dict.fromkeys(trials[0].truth, True)
     for trial, made in zip(trials, calls, strict=True):
         for label, truth in trial.truth.items():
-            right[label] &= (answer := made.results[label]) is not None and agree(answer, truth)
+            right[label] &= agree(made.results[label], truth)
     findings = []
     if wrong := [label for label in right if not right[label]]:
         evidence = []

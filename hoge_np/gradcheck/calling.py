@@ -47,9 +47,8 @@ def check_function(
             verdicts["central"] = verdicts["complex"]._replace(note=NOT_CENTRAL)
         is_weight = len({other[0] for other in pair.point}) == 1 and isinstance(path[-1], str)
         name = path[-1] if is_weight and len(path) == 2 else ".".join(map(str, path))
-        rows += [
-            GradientRow(name, x.shape, way, *verdicts[way]) for way in TOLERANCE if method in (way, "both")
-        ]
+        ways = [way for way in TOLERANCE if method in (way, "both")]
+        rows += [GradientRow(name, x.shape, way, *verdicts[way]) for way in ways]
     return GradientReport(rows)
 
 
@@ -65,9 +64,7 @@ def without_numbers(claim: Array | None, x: Array) -> Verdict | None:
 class Pair:
     """A forward pass and its backward pass, with one random upstream gradient."""
 
-    def __init__(
-        self, forward: Callable, backward: Callable, inputs: Mapping, rng: np.random.Generator
-    ) -> None:
+    def __init__(self, forward: Any, backward: Any, inputs: Mapping, rng: np.random.Generator) -> None:
         self.forward, self.backward, self.inputs = forward, backward, inputs
         kinds = {name: kind_of(value) for name, value in inputs.items()}
         if (first := min(kinds.values(), default=packing.FIXED)) == packing.FIXED:

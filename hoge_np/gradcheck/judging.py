@@ -143,10 +143,8 @@ class Check:
             by_complex = self.unproven(worst) if is_doubted else self.agreed(smooth, "complex")
             if by_complex.passed and any(p.exact == 0 and not self.is_clear(p) for p in smooth):
                 by_complex = central  # this 0 may be a lost imaginary part
-        verdicts = {
-            "complex": by_complex if trust_complex else central.noting(NOT_COMPLEX),
-            "central": central,
-        }
+        by_complex = by_complex if trust_complex else central.noting(NOT_COMPLEX)
+        verdicts = {"complex": by_complex, "central": central}
         return verdicts, worst.central.corner or (len(smooth) < len(probes) and not worst.refuted)
 
     def probe(self, entries: Array, noise: float = 0) -> Probe:
@@ -160,9 +158,8 @@ class Check:
         exact = complex_step(self.problem.terms, self.x, direction)
         # If the complex step agrees, a rough second opinion will do. Otherwise, try every step.
         enough = 1e-6 * self.largest if np.abs(claimed - exact).max() <= allowed["complex"] else 0
-        central = central_difference(
-            self.problem.terms, self.x, direction, self.problem.noise + noise, enough
-        )
+        noise += self.problem.noise
+        central = central_difference(self.problem.terms, self.x, direction, noise, enough)
         return Probe(entries, claimed, exact, central, allowed)
 
     def is_clear(self, probe: Probe) -> bool:
@@ -184,10 +181,10 @@ class Check:
             # Floats lie closer together near 0, so look for rounding a little way off too.
             jump = max(first_jump(self.problem.terms, x, axis) for x in (self.x, self.x + 0.01 * axis))
             # After a cast to float32, a slope this small would not move the output at all.
-            is_flat = (
-                np.isnan(probe.exact) and abs(slope.value) <= slope.doubt and gap < 1e-5 * self.size_of_f
-            )
-            if is_flat or self.probe(probe.entries, 10 * jump).miss("central") <= 1:
+            is_flat = np.isnan(probe.exact) and abs(slope.value) <= slope.doubt
+            if (is_flat and gap < 1e-5 * self.size_of_f) or self.probe(probe.entries, 10 * jump).miss(
+                "central"
+            ) <= 1:
                 return cannot_judge(ROUNDS)
         if gap < 1e-6 * self.largest:
             return cannot_judge(f"{self.quote(probe)}, numerical {slope.value:.6g}, but {SMALL}")

@@ -67,9 +67,8 @@ def central_difference(
     def clearer(new: Slope, old: Slope) -> Slope:
         # A step can miss what f does altogether, and then it is confident and wrong. So it must fit the old one.
         fits = abs(new.value - old.value) <= new.doubt + old.doubt and new.doubt < old.doubt / 2
-        return (
-            new if fits or (old.doubt > 0.1 * abs(old.value) and new.doubt < 1e-3 * abs(new.value)) else old
-        )
+        is_first_clear = old.doubt > 0.1 * abs(old.value) and new.doubt < 1e-3 * abs(new.value)
+        return new if fits or is_first_clear else old
 
     step = usual = CENTRAL_STEP * max(size, 1)
     best = slope(usual)

@@ -18,9 +18,7 @@ from hoge_np.training.run import Run
 def training_curves(ax: Axes, run: Run, metric: str = "loss") -> Axes:
     """The "loss", the "accuracy" or the run's own metric at each epoch, with the kept epoch marked."""
     if metric not in ("loss", "accuracy", run.settings.metric):
-        raise HogeError(
-            f"The metric is 'loss', 'accuracy' or the one that the run was judged by, not {metric!r}."
-        )
+        raise HogeError(f"The metric is 'loss', 'accuracy' or the run's own, not {metric!r}.")
     train_loss, validation_loss, accuracy = np.array(run.history).T
     score = accuracy if metric == "accuracy" else np.array(run.scores)
     epochs, colour = np.arange(1, len(accuracy) + 1), colour_of(type(run.model).__name__)
@@ -39,9 +37,7 @@ def curves(ax: Axes, x: Sequence[Any], series: Mapping[str, Any], xlabel: str, y
     used: list[str] = []
     for number, (label, points) in enumerate(series.items()):
         colour = colour_of(label) or PALETTE[number % len(PALETTE)]
-        mean, spread = (
-            np.array([statistic(point) for point in points]) for statistic in (np.mean, deviation)
-        )
+        mean, spread = np.array([(np.mean(point), deviation(point)) for point in points]).T
         line = ["-", "--", ":", "-."][used.count(colour) % 4]
         marker = MARKERS[number % len(MARKERS)] if len(x) <= 20 else None
         ax.plot(x, mean, color=colour, linestyle=line, marker=marker, markersize=4, label=literal(label))
@@ -77,9 +73,7 @@ def gates_by_layer(
     if not means:
         raise HogeError(f"No layer has a gate called {name!r}.")
     groups = np.full(len(next(iter(means.values()))), "all nodes") if groups is None else np.asarray(groups)
-    series = {
-        str(group): [mean[groups == group].mean() for mean in means.values()] for group in np.unique(groups)
-    }
+    series = {str(g): [mean[groups == g].mean() for mean in means.values()] for g in np.unique(groups)}
     ax.set_xticks(list(means))
     return curves(ax, list(means), series, "layer", f"mean {name} gate")
 

@@ -40,9 +40,8 @@ def draw_graph(ax: Axes, graph: Graph, values: Any = None, *, positions: Any = N
     """
     positions = layout(graph) if positions is None else np.asarray(positions, float)
     width = 1.0 if graph.n_edges < 500 else 0.25
-    ax.add_collection(
-        LineCollection(list(positions[graph.edges]), colors=GREY, linewidths=width, alpha=0.5, zorder=0)
-    )
+    lines = LineCollection(list(positions[graph.edges]), colors=GREY, linewidths=width, alpha=0.5, zorder=0)
+    ax.add_collection(lines)
     if values is None:
         dots_by_class(ax, positions, graph)
     else:
@@ -50,9 +49,8 @@ def draw_graph(ax: Axes, graph: Graph, values: Any = None, *, positions: Any = N
         if len(values) != graph.n_nodes:
             raise HogeError(f"Give one value for each of the {graph.n_nodes} nodes, not {len(values)}.")
         reach = np.abs(values).max()
-        scale: Any = (
-            {"cmap": "RdBu_r", "vmin": -reach, "vmax": reach} if values.min() < 0 else {"cmap": "viridis"}
-        )
+        signed = {"cmap": "RdBu_r", "vmin": -reach, "vmax": reach}
+        scale: Any = signed if values.min() < 0 else {"cmap": "viridis"}
         x, y = positions.T
         dots = ax.scatter(x, y, c=values, s=dot_size(graph), edgecolors=GREY, linewidths=width / 2, **scale)
         ax.figure.colorbar(dots, ax=ax, label=literal(label), shrink=0.8)

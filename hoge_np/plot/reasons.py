@@ -25,9 +25,7 @@ def explanation(why: Explanation) -> Figure:
     rest = [("a typical node", why.blank), ("unexplained", why.unexplained)]
     panels = {
         "By distance": hops + [bar for bar in rest if abs(bar[1]) >= 0.005],
-        "Neighbours": [
-            (f"hop {why.distances[n]}: {short(n)}", share) for n, share in largest(why.neighbours)
-        ],
+        "Neighbours": [(f"hop {why.distances[n]}: {short(n)}", x) for n, x in largest(why.neighbours)],
         "Features, over all these nodes": [(short(name), share) for name, share in largest(why.features)],
     }
     panels = {title: bars for title, bars in panels.items() if bars}
@@ -39,10 +37,8 @@ def explanation(why: Explanation) -> Figure:
         gate_lines(axes.flat[-1], why.gates).set_title("Gates at this node")
 
     node, label, against = map(short, (why.node, why.label, why.against))
-    made.suptitle(
-        style.literal(f"Node {node} gets the class {label}, with probability {why.probability:.0%}"),
-        family=style.fonts_for([node, label]),
-    )
+    title = f"Node {node} gets the class {label}, with probability {why.probability:.0%}"
+    made.suptitle(style.literal(title), family=style.fonts_for([node, label]))
     made.legend(
         [Patch(color=FOR), Patch(color=AGAINST)], [style.literal(f"for {name}") for name in (label, against)],
         loc="outside lower center", ncols=2, frameon=False, prop=style.legend_font([label, against]),

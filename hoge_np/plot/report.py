@@ -45,9 +45,7 @@ def html_report(comparison: Comparison, command: str | None = None) -> str:
     curves, ax = style.figure(1, 1, (4.8, 3.2))  # as wide as its legend
     charts.training_curves(ax, chosen.run)
     style.one_legend(curves)
-    learning = (
-        image(curves, f"The loss of {chosen.name} by epoch, in the first run") if chosen.run.params else ""
-    )
+    learning = image(curves, f"The loss of {chosen.name} by epoch, in the first run")
 
     facts = [f"{graph.n_nodes:,} nodes, {graph.n_edges:,} edges, {graph.n_features:,} features."]
     if np.isfinite(graph.homophily):
@@ -77,7 +75,7 @@ epoch, so its scores run high. The test nodes of a run chose nothing in it.
 <h2>{escape(chosen.name)}, class by class</h2>
 {classes(comparison)}
 <p>Precision and recall are in %, on the test nodes of all the runs together.</p>
-{learning}
+{learning if chosen.run.params else ""}
 <h2>How the answers were reached</h2>
 <p>The ± of a gain is a 95% interval, which covers both the spread over runs and the luck of which nodes were tested.
 The answer is yes if the recommended model uses the idea, and the whole interval of its gain lies above 0 against every
@@ -117,9 +115,8 @@ def classes(comparison: Comparison) -> str:
     matrix = confusion_matrix(truth, np.concatenate(guesses).argmax(axis=1), graph.n_classes)
     rows = []
     for c, name in enumerate(graph.classes.tolist()):
-        shares = [
-            f"{100 * matrix[c, c] / n:.0f}" if n else "–" for n in (matrix[:, c].sum(), matrix[c].sum())
-        ]
+        totals = matrix[:, c].sum(), matrix[c].sum()
+        shares = [f"{100 * matrix[c, c] / total:.0f}" if total else "–" for total in totals]
         rows.append([text(name), f"{np.count_nonzero(graph.labels == c):,}", *shares])
     return table(["class", "nodes", "precision", "recall"], rows)
 

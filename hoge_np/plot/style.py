@@ -21,9 +21,7 @@ MODEL_COLOURS = {
     "GCN": ORANGE,
     "MixHop": BLUE,
     "AHOGE": GREEN,
-    "Graph-GRU": PURPLE,
     "GraphGRU": PURPLE,
-    "N-GCN": SKY,
     "NGCN": SKY,
     "GAT": VERMILION,
     # The palette has run out. These are from Paul Tol's muted scheme, which is also made for colour-blind readers.
@@ -31,7 +29,6 @@ MODEL_COLOURS = {
     "APPNP": "#882255",
     "GRAND": "#999933",
     "LabelPropagation": "#44AA99",
-    "Label propagation": "#44AA99",
 }
 STYLE: Any = {
     "axes.prop_cycle": cycler(color=PALETTE),
@@ -93,17 +90,14 @@ def one_legend(made: Figure) -> None:
         entries.update(zip(labels, handles, strict=True))
         if legend := ax.get_legend():
             legend.remove()
-    font = legend_font(entries)
-    made.legend(
-        list(entries.values()), list(entries), loc="outside lower center", ncols=4, frameon=False, prop=font
-    )
+    look: Any = {"loc": "outside lower center", "ncols": 4, "frameon": False, "prop": legend_font(entries)}
+    made.legend(list(entries.values()), list(entries), **look)
 
 
 def colour_of(label: str) -> str | None:
     """The colour of the model whose name begins the label, as in "AHOGE, no highway"."""
-    return next(
-        (colour for name, colour in MODEL_COLOURS.items() if label.lower().startswith(name.lower())), None
-    )
+    letters = label.lower().replace("-", "").replace(" ", "")
+    return next((colour for name, colour in MODEL_COLOURS.items() if letters.startswith(name.lower())), None)
 
 
 def literal(text: Any) -> str:
@@ -118,9 +112,7 @@ def fonts_for(texts: Iterable[Any]) -> list[str]:
     usual = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
     lacking = {ord(letter) for text in texts for letter in str(text) if letter.isprintable()}
     lacking -= usual.get_charmap().keys()
-    upright = [
-        font for font in font_manager.fontManager.ttflist if (font.style, font.weight) == ("normal", 400)
-    ]
+    upright = [f for f in font_manager.fontManager.ttflist if (f.style, f.weight) == ("normal", 400)]
     for font in sorted(upright, key=lambda font: ("Sans" not in font.name, font.name)):
         # A "last resort" font has a box for every letter. Matplotlib's list may also hold fonts since removed.
         if lacking and "lastresort" not in font.name.lower().replace(" ", "") and Path(font.fname).is_file():

@@ -23,10 +23,9 @@ from hoge_np.sweeps.contenders import (
 )
 from hoge_np.sweeps.gains import MOST_BEHIND, YES, Gain, gain, jackknife
 from hoge_np.sweeps.parallel import Workers
-from hoge_np.sweeps.recommendation import Recommendation
 from hoge_np.sweeps.summaries import Difference, Table, as_html, as_text, spread
 from hoge_np.sweeps.tuning import best_run
-from hoge_np.sweeps.verdict import QUESTIONS, Answer, answer
+from hoge_np.sweeps.verdict import QUESTIONS, Answer, Recommendation, answer
 from hoge_np.training.limits import within
 from hoge_np.training.metrics import METRICS, TITLES, fitting_metric, majority_guess
 from hoge_np.training.run import Run
@@ -93,9 +92,7 @@ class Comparison:
             return self._gain(leader, name, "validation", self.metric).is_level
 
         # With neither features nor edges, a score is luck. So it counts only if the edges gain nothing either.
-        informed = [
-            name for name in means if self.graph.has_features or self.contenders[name].kind != NO_EDGES
-        ]
+        informed = [n for n in means if self.graph.has_features or self.contenders[n].kind != NO_EDGES]
         leader = max(informed, key=means.__getitem__, default=best)
         if not informed or (not self.graph.has_features and is_level(BASELINE, leader)):
             informed, leader = list(means), best
@@ -111,13 +108,10 @@ class Comparison:
         name, lines = self.recommendation.name, [str(self.recommendation)]
         top = max(self.contenders, key=lambda row: self.scores(row).mean())
         behind = self.gain(top, name, self.metric)
-        unproven = [
-            found for found in self.answers.values() if name in found.challengers and found.answer != YES
-        ]
+        unproven = any(name in found.challengers and found.answer != YES for found in self.answers.values())
         if behind.sign > 0 or behind.mean > MOST_BEHIND:
-            lines.append(
-                f"Validation may have chosen badly: on the test nodes, {top} is {behind.mean:.1f} points ahead."
-            )
+            lead = f"on the test nodes, {top} is {behind.mean:.1f} points ahead"
+            lines.append(f"Validation may have chosen badly: {lead}.")
         elif self.gain(name, BASELINE, self.metric).sign <= 0:
             lines.append(f"On the test nodes, {name} is not clearly better than the majority class.")
         elif unproven:
@@ -133,9 +127,7 @@ class Comparison:
         if untested := unscored(self.graph, np.concatenate(self._nodes("test")), "test"):
             notes.append(f"{untested} The figures are about the other classes.")
         if left_out := [name for name in CONTENDERS if name not in self.contenders]:
-            notes.append(
-                f"The answers take no account of the rows that were left out: {', '.join(left_out)}."
-            )
+            notes.append(f"The answers take no account of the rows left out: {', '.join(left_out)}.")
         quoted = [row for found in self.answers.values() for row in (found.challenger, found.control)]
         judged = [run for row in (*quoted, self.recommendation.name) for run in self.runs.get(row, ())]
         if 2 * sum(map(cut_short, judged)) >= len(judged):
@@ -167,13 +159,9 @@ class Comparison:
     def _parts(self) -> list[str | Table]:
         columns = [("validation", self.metric), ("test", self.metric)]
         columns += [("test", metric) for metric in ("accuracy", "macro-f1") if metric != self.metric]
-        table = Table(
-            ["model", "kind", *(f"{part} {TITLES[metric]}" for part, metric in columns)],
-            [
-                [name, row.kind, *(spread(100 * self.scores(name, *column)) for column in columns)]
-                for name, row in self.contenders.items()
-            ],
-        )
+        table = Table(["model", "kind", *(f"{part} {TITLES[metric]}" for part, metric in columns)], [])
+        for name, row in self.contenders.items():
+            table.rows.append([name, row.kind, *(spread(100 * self.scores(name, *c)) for c in columns)])
         key = "\n".join([KEY, *[NOT_QUITE] * ("GraphSAGE" in self.runs)])
         return ["\n".join([self.method, *self.notes]), table, key, self.verdict, self.advice]
 
@@ -223,14 +211,10 @@ def compare(
     The other arguments are those of `fit` and `fit_many`.
     """
     if isinstance(splits, (int, Split)) or len(splits) < 2:
-        raise HogeError(
-            "A comparison needs at least two runs, to measure the noise. Give splits such as range(5)."
-        )
+        raise HogeError("A comparison needs at least two runs, to measure the noise. Try splits=range(5).")
     nodes = [split_of(graph, split) for split in splits]
     if not all(len(split.validation) and len(split.test) for split in nodes):
-        raise HogeError(
-            "A comparison needs validation and test nodes, and there are too few labels for that."
-        )
+        raise HogeError("A comparison needs validation and test nodes, and there are too few labels.")
     for part in ("test", "validation"):
         for rows in (getattr(split, part) for split in nodes):
             if len(np.unique(graph.labels[rows])) < 2:
@@ -267,9 +251,7 @@ def cut_short(run: Run) -> bool:
 def unscored(graph: Graph, nodes: Array, part: str) -> str:
     """A sentence that names the classes with no member among these nodes, if there are any."""
     absent = np.setdiff1d(np.arange(graph.n_classes), graph.labels[nodes])
-    names = [
-        f"{str(graph.classes[c])!r} ({np.count_nonzero(graph.labels == c):,} labelled)" for c in absent[:5]
-    ]
+    names = [f"{str(graph.classes[c])!r} ({np.sum(graph.labels == c):,} labelled)" for c in absent[:5]]
     more = f" and {len(absent) - 5} more" * (len(absent) > 5)
     subject = f"The class{'es' * (len(absent) > 1)} {', '.join(names)}{more}"
     return f"{subject} cannot be scored, for want of {part} nodes." if names else ""

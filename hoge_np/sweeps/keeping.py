@@ -83,10 +83,8 @@ class Speller(pickle.Pickler):
             facts = x.name, x.directed, x.weighted, x.has_features, x.feature_names
             return x.adjacency, x.features, x.labels, x.classes, x.ids, facts
         if is_dataclass(x) and hasattr(x, "__dict__"):  # a model, likewise
-            own = {
-                k: v for k, v in vars(x).items() if not isinstance(getattr(type(x), k, 0), cached_property)
-            }
-            return type(x), own
+            cached = [k for k in vars(x) if isinstance(getattr(type(x), k, 0), cached_property)]
+            return type(x), {k: v for k, v in vars(x).items() if k not in cached}
         if issparse(x):
             rows = x.tocsr()
             return rows.shape, rows.data, rows.indices, rows.indptr

@@ -47,27 +47,19 @@ def families(
         given = {name for name, value in all_fields(model).items() if plain(value) != plain(defaults[name])}
         if given & {"width", "groups"} and np.ndim(all_fields(model).get("width", 0)):
             given |= {"depth", "powers"}  # the rows and columns of a table of widths
-        ladders = {
-            name: list(values)
-            for name, values in (description.space if space is None else space).items()
-            if name in (*defaults, *SETTINGS) and name not in (*given, *held, *needless) and len(values)
-        }
+        is_open = {*defaults, *SETTINGS} - {*given, *held, *needless}
+        offered = description.space if space is None else space
+        ladders: dict = {name: list(xs) for name, xs in offered.items() if name in is_open and len(xs)}
         starts = [
-            {
-                name: value
-                for name, value in start.items()
-                if name in ladders and (space is None or value in ladders[name])
-            }
+            {key: x for key, x in start.items() if key in ladders and (space is None or x in ladders[key])}
             for start in description.starts
         ]
-        found.append(Family(model, dict(ladders), starts))
+        found.append(Family(model, ladders, starts))
     if not found:
         raise HogeError("Name at least one model, or none at all to try every one.")
     for name in space or ():
         if name not in SETTINGS and not any(name in field_defaults(type(family.model)) for family in found):
-            raise HogeError(
-                f"The space has {name!r}, which is neither a setting of fit nor a field of these models."
-            )
+            raise HogeError(f"The space has {name!r}: neither a setting of fit nor a field of these models.")
     return found
 
 
@@ -117,9 +109,7 @@ def step(ladder: Sequence[Any], value: Any, rng: np.random.Generator) -> Any:
 def planned(proposal: Proposal, graph: Graph, split: Split, held: Mapping[str, Any]) -> Plan:
     own = field_defaults(type(proposal.family.model))
     model = with_fields(proposal.family.model, **{k: v for k, v in proposal.choice.items() if k in own})
-    settings: dict[str, Any] = (
-        {"tuned": False} | {k: v for k, v in proposal.choice.items() if k not in own} | dict(held)
-    )
+    settings = {"tuned": False, **{k: v for k, v in proposal.choice.items() if k not in own}, **held}
     if not graph.has_features and settings.get("structural") is None:  # or `fit` would try both in one trial
         settings["structural"] = describe(type(model)).defaults.get("structural", False)
     consistency = plan(model, graph, split, **settings).settings.consistency

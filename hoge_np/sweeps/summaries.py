@@ -11,7 +11,7 @@ from hoge_np.arrays import Array
 
 class Table(NamedTuple):
     header: Sequence[Any]
-    rows: Sequence[Sequence[Any]]
+    rows: list[Any]
 
 
 def deviation(runs: Any) -> float:

@@ -168,12 +168,11 @@ def bars(leader: Run | None, chosen: Plan) -> dict[int, float]:
     best = leader.validation_score
     noise = np.sqrt(best * (1 - best) / len(leader.split.validation))
     reached = np.maximum.accumulate(leader.scores)
-    return {
-        max(1, round(share * chosen.settings.epochs)): float(
-            reached[min(int(share * leader.settings.epochs), len(reached) - 1)] - slack - noise
-        )
-        for share, slack in CHECKPOINTS.items()
-    }
+    found = {}
+    for share, slack in CHECKPOINTS.items():
+        same_stage = min(int(share * leader.settings.epochs), len(reached) - 1)
+        found[max(1, round(share * chosen.settings.epochs))] = float(reached[same_stage] - slack - noise)
+    return found
 
 
 def outcome(run: Run | str, bars: dict[int, float]) -> dict[str, Any]:

@@ -1,12 +1,15 @@
-"""The two questions of a comparison, and the rule that answers them."""
+"""What a comparison concludes: the answers to its two questions, and the model that it recommends."""
 
 import math
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from hoge_np import models
 from hoge_np.sweeps.contenders import BASELINE, EDGES_ONLY, FIRST_ORDER, HIGHER_ORDER, NO_EDGES, OTHER
 from hoge_np.sweeps.gains import CANNOT_TELL, NO, WORTHWHILE, YES, Gain
 from hoge_np.sweeps.summaries import Difference
+from hoge_np.training.abilities import as_tuples, model_fields
+from hoge_np.training.run import Run
 
 
 class Question(NamedTuple):
@@ -18,13 +21,10 @@ class Question(NamedTuple):
 
 # Were GCN alone the control for higher order, a weight for the node itself would pass for a second hop.
 # And beating first order is no use where ignoring the edges is better.
+SEES_EDGES, SIMPLER = (EDGES_ONLY, FIRST_ORDER, HIGHER_ORDER, OTHER), (NO_EDGES, EDGES_ONLY, FIRST_ORDER)
 QUESTIONS = {
-    "graph": Question(
-        "the graph", (EDGES_ONLY, FIRST_ORDER, HIGHER_ORDER, OTHER), (NO_EDGES,), "that sees no edges"
-    ),
-    "higher order": Question(
-        "higher order", (HIGHER_ORDER,), (NO_EDGES, EDGES_ONLY, FIRST_ORDER), "of first order or simpler"
-    ),
+    "graph": Question("the graph", SEES_EDGES, (NO_EDGES,), "that sees no edges"),
+    "higher order": Question("higher order", (HIGHER_ORDER,), SIMPLER, "of first order or simpler"),
 }
 
 
@@ -78,3 +78,34 @@ def answer(
     else:
         text += f"{gap}."
     return Answer(asked, word, found.difference, challenger, control, ours, theirs, text, found.remedy)
+
+
+class Recommendation(NamedTuple):
+    name: str  # of its row
+    best: str  # the row with the highest mean on validation, of those that stood
+    run: Run  # on the first split, with the settings that its validation nodes chose
+    split: str  # Python for that split
+    among: str = "the trained models"  # the rows that stood
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The model's fields and the settings of `fit`, without those that were left to their defaults."""
+        values = model_fields(self.run.model) | vars(self.run.settings)
+        return {name: as_tuples(v) for name, v in values.items() if self.run.sources.get(name) != "default"}
+
+    @property
+    def code(self) -> str:
+        kind, fields = type(self.run.model), model_fields(self.run.model)
+        ours = getattr(models, kind.__name__, None) is kind
+        own = ", ".join(f"{name}={value!r}" for name, value in self.settings.items() if name in fields)
+        rest = "".join(f"{name}={value!r}, " for name, value in self.settings.items() if name not in fields)
+        return f"hg.fit({'hg.' * ours}{kind.__name__}({own}), graph, split={self.split}, {rest}tuned=False)"
+
+    def __str__(self) -> str:
+        reason = "it has the highest validation score, and no simpler one is level with it"
+        if self.name != self.best:
+            reason = (
+                f"it is the simplest whose validation score is level with the highest, that of {self.best}"
+            )
+        settings = ", ".join(f"{name}={value}" for name, value in self.settings.items())
+        return f"Recommended: {self.name}. Of {self.among}, {reason}.\nIts settings on the first split: {settings}."

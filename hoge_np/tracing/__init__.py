@@ -14,8 +14,7 @@ problems   the values that a right answer passes through
 suspects   the statements whose values are not among them
 repairs    small changes to a statement
 trying     runs the code with a change
-locating   chooses among the changes that work. Start here
-wording    puts the result into sentences
+locating   chooses among the changes that work, and puts the result into sentences. Start here
 """
 
 from hoge_np.tracing.steps import Call, Step, Use

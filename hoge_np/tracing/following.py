@@ -13,13 +13,12 @@ from hoge_np.errors import HogeError
 from hoge_np.graph import Graph
 from hoge_np.ops import cross_entropy, cross_entropy_backward
 from hoge_np.tracing.gradients import agree, check_work, find_gradients, pair
-from hoge_np.tracing.locating import wrong_lines
+from hoge_np.tracing.locating import WrongLine, wrong_lines
 from hoge_np.tracing.problems import from_steps
 from hoge_np.tracing.running import Direct, Runner
 from hoge_np.tracing.steps import Step, is_array
 from hoge_np.tracing.tape import Tape
 from hoge_np.tracing.trace import Trace
-from hoge_np.tracing.wording import WrongLine
 
 X, A_HAT, LABELS = "X", "Â", "labels"
 MOST_STEPS = 3000
@@ -35,6 +34,7 @@ class Case:
     x: Array
     operator: Any
     labels: Array
+    dropout: bool = True
 
     @property
     def inputs(self) -> dict[str, Any]:
@@ -48,20 +48,18 @@ class Case:
         given = iter(inputs.values())
         x, operator = next(given), next(given) if is_array(self.operator) else self.operator
         params = {name: inputs[name] for name in self.params}
-        result = runner.run(
-            self.model.forward, params, x, [operator] * self.model.hops, np.random.default_rng(0)
-        )
+        rng = np.random.default_rng(0) if self.dropout else None
+        result = runner.run(self.model.forward, params, x, [operator] * self.model.hops, rng)
         if not (isinstance(result, tuple) and len(result) == 2 and np.ndim(result[0]) == 2):
-            raise HogeError(
-                "The model's `forward` must return a pair: logits shaped (nodes, classes), and a cache."
-            )
+            raise HogeError("`forward` must return a pair: logits shaped (nodes, classes), and a cache.")
         return result
 
     def loss(self, runner: Runner, inputs: Mapping[str, Matrix]) -> Array:
         return runner.run(cross_entropy, self.forward(runner, inputs)[0], self.labels)[0]
 
-    def backward(self, runner: Runner, d_logits: Array, cache: Any) -> Mapping[str, Any]:
+    def backward(self, runner: Runner, loss_cache: Any, cache: Any) -> Mapping[str, Any]:
         """A model with no weights has only its input's gradient to show."""
+        d_logits = runner.run(cross_entropy_backward, 1.0, loss_cache)
         if not self.params and hasattr(self.model, "input_gradient"):
             return {X: runner.run(self.model.input_gradient, d_logits, cache)}
         grads = runner.run(self.model.backward, d_logits, cache)
@@ -82,7 +80,7 @@ def recorded(case: Case, graph: Any = None) -> Trace:
     trace = Trace(case.model, graph, tape.steps, weights, {}, logits_step, tape.step_of(loss))
     tape.phase = "backward"
     try:
-        grads = case.backward(tape, tape.run(cross_entropy_backward, 1.0, loss_cache), cache)
+        grads = case.backward(tape, loss_cache, cache)
     except HogeError:
         raise
     except Exception as error:  # the trace so far is what helps to mend it
@@ -110,19 +108,15 @@ def follow(case: Case, graph: Graph, larger: Callable[[], Case]) -> Trace:
 
     truths = {name: run.step(name).gradient for name in run.weights or run.returned}
     answers = {name: truth for name, truth in truths.items() if truth is not None}
-    wrong = [
-        name
-        for name, x in answers.items()
-        if not (name in run.returned and agree(run.returned[name].value, x))
-    ]
+    returned = {name: step.value for name, step in run.returned.items()}
+    wrong = [name for name, truth in answers.items() if not agree(returned.get(name), truth)]
     return replace(run, wrong=wrong, wrong_line=first_wrong_line(case, run.steps, answers)) if wrong else run
 
 
 def first_wrong_line(case: Case, steps: list[Step], answers: Mapping[str, Array]) -> WrongLine | None:
     def run(runner: Runner) -> Mapping[str, Any]:
         logits, cache = case.forward(Direct(), case.inputs)
-        d_logits = cross_entropy_backward(1.0, cross_entropy(logits, case.labels)[1])
-        return case.backward(runner, d_logits, cache)
+        return case.backward(runner, cross_entropy(logits, case.labels)[1], cache)
 
     forward = [step for step in steps if step.phase != "backward"]
     for line in wrong_lines([from_steps(run, answers, forward)]):

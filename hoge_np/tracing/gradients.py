@@ -64,13 +64,6 @@ def can_be_nudged(step: Step) -> bool:
     return is_dense and bool(np.isfinite(step.value).all())
 
 
-def find_uses(steps: list[Step]) -> None:
-    for step in steps:
-        if step.tick is not None and step.value.dtype.kind == "f" and not step.part:
-            for position, operand in enumerate(step.operands):
-                operand.uses.append(Use(step, position))
-
-
 def check_work(steps: list[Step], most: int) -> None:
     """`most` limits the steps in all the runs that `find_gradients` would take."""
     numbers = sum(step.value.size for step in steps if can_be_nudged(step))
@@ -101,7 +94,10 @@ def find_gradients(loss: Loss, inputs: Mapping[str, Matrix], steps: list[Step]) 
 
     usual = loss(Direct(), {name: x.copy() for name, x in inputs.items()})
     calls = {(call.source, call.ticks.start): call.ticks for step in steps for call in step.path[::-1]}
-    find_uses(steps)
+    for step in steps:
+        if step.tick is not None and step.value.dtype.kind == "f" and not step.part:
+            for position, operand in enumerate(step.operands):
+                operand.uses.append(Use(step, position))
     for step in filter(can_be_nudged, steps):
         if step.op == "input" or step.tick is not None:
             step.gradient = slopes(step, None, step.value)
@@ -117,21 +113,21 @@ def as_type(x: Matrix, dtype: np.dtype) -> Matrix:
     return x.astype(dtype) if isinstance(x, np.ndarray) and x.dtype.kind == "f" else x.copy()
 
 
-def agree(answer: Matrix, truth: Array) -> bool:
+def agree(answer: Matrix | None, truth: Array) -> bool:
     """To within what central differences, or arithmetic in float32, can promise."""
-    return answer.shape == truth.shape and bool(
-        np.abs(dense(answer) - truth).max(initial=0) <= 1e-5 * np.abs(truth).max(initial=0) + 1e-11
-    )
+    if answer is None or answer.shape != truth.shape:
+        return False
+    return bool(np.abs(dense(answer) - truth).max(initial=0) <= 1e-5 * np.abs(truth).max(initial=0) + 1e-11)
 
 
 def pair(forward: list[Step], backward: list[Step]) -> None:
     """Match backward steps to true gradients by value, so that no rule for naming them is needed."""
     computed = [step for step in backward if step.value.dtype.kind == "f"]
 
-    def matches(truth: Array | None) -> list[Step]:
+    def matches(truth: Any) -> list[Step]:
         """Zeros are everywhere, and match nothing."""
         is_telling = truth is not None and np.abs(truth).max() > 1e-10
-        return [step for step in computed if agree(step.value, truth)] if is_telling else []  # type: ignore[arg-type]
+        return [step for step in computed if agree(step.value, truth)] if is_telling else []
 
     for step in forward:
         found = matches(step.gradient)

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, Matrix, Params, dense
+from hoge_np.arrays import Array, dense
 from hoge_np.errors import HogeError
 from hoge_np.gradcheck import central_difference, complex_step
-from hoge_np.ops import cross_entropy, cross_entropy_backward, relu, sigmoid, tanh
+from hoge_np.ops import cross_entropy, relu, sigmoid, tanh
+from hoge_np.tracing.following import Case
 from hoge_np.tracing.gradients import Nudger, as_type
 from hoge_np.tracing.rewriting import Site
 from hoge_np.tracing.running import Runner
@@ -54,23 +55,6 @@ MEASURES: dict[str, Callable] = {
 ACTIVATIONS: dict[str, Callable] = {"relu": relu, "sigmoid": sigmoid, "tanh": tanh}
 
 
-class Pass(NamedTuple):
-    """One pass forward and back, with dropout off."""
-
-    model: Any
-    params: Params
-    x: Matrix
-    blocks: list[Any]
-    labels: Array
-
-    def forward(self, runner: Runner) -> tuple[Array, Any]:
-        return runner.run(self.model.forward, self.params, self.x, self.blocks)
-
-    def backward(self, runner: Runner, logits: Array, cache: Any) -> None:
-        _, loss_cache = cross_entropy(logits, self.labels)
-        runner.run(self.model.backward, runner.run(cross_entropy_backward, 1.0, loss_cache), cache)
-
-
 class Watcher(Runner):
     """Measures some steps as they go by, and keeps no array."""
 
@@ -89,7 +73,7 @@ class Watcher(Runner):
         return result
 
 
-def measure_layers(tiny: Pass, *real: Pass) -> list[list[Layer]]:
+def measure_layers(tiny: Case, *real: Case) -> list[list[Layer]]:
     """The layers of each real pass. No size in the tiny one may equal its number of nodes."""
     try:
         layout, ticks = find_layers(tiny)
@@ -106,9 +90,10 @@ class Place(NamedTuple):
     wanted: list[tuple[str, Step]]  # what to measure, and of which step
 
 
-def watch(layout: list[Place], ticks: int, real: Pass) -> list[Layer]:
+def watch(layout: list[Place], ticks: int, real: Case) -> list[Layer]:
     watcher = Watcher([pair for place in layout for pair in place.wanted])
-    real.backward(watcher, *real.forward(watcher))
+    logits, cache = real.forward(watcher, real.inputs)
+    real.backward(watcher, cross_entropy(logits, real.labels)[1], cache)
     if watcher.ticks != ticks:
         raise HogeError("The model takes other steps each time it runs, so its layers cannot be followed.")
 
@@ -120,12 +105,12 @@ def watch(layout: list[Place], ticks: int, real: Pass) -> list[Layer]:
     return [Layer(place.name, place.hops, *(mean(place, *kinds) for kinds in columns)) for place in layout]
 
 
-def find_layers(tiny: Pass) -> tuple[list[Place], int]:
+def find_layers(tiny: Case) -> tuple[list[Place], int]:
     """The layers, and how many operations the whole pass takes."""
     tape, nodes = Tape(MOST_STEPS), len(tiny.labels)
-    logits, cache = tiny.forward(tape)
+    logits, cache = tiny.forward(tape, tiny.inputs)
     forward, last = list(tape.steps), tape.step_of(logits)
-    tiny.backward(tape, logits, cache)
+    tiny.backward(tape, cross_entropy(logits, tiny.labels)[1], cache)
     backward = [step for step in tape.steps[len(forward) :] if is_per_node(step, nodes)]
 
     layout, hops, wanted = list[Place](), 0, list[tuple[str, Step]]()
@@ -161,13 +146,12 @@ def activations_of(step: Step) -> set[str]:
     return found
 
 
-def gradients_of(step: Step, backward: list[Step], tiny: Pass) -> list[Step]:
+def gradients_of(step: Step, backward: list[Step], tiny: Case) -> list[Step]:
     """The backward steps that give the loss's true slope when this step is nudged in a random direction."""
 
     def loss(moved: Array) -> Array:
-        params = {name: as_type(weight, moved.dtype) for name, weight in tiny.params.items()}
-        nudged = tiny._replace(params=params, x=as_type(tiny.x, moved.dtype))
-        return cross_entropy(nudged.forward(Nudger(step, None, moved))[0], tiny.labels)[0]
+        inputs = {name: as_type(x, moved.dtype) for name, x in tiny.inputs.items()}
+        return tiny.loss(Nudger(step, None, moved), inputs)
 
     def with_slope(slope: float) -> list[Step]:
         shaped = (other for other in backward if other.value.shape == step.value.shape)

@@ -10,23 +10,50 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import redirect_stderr, redirect_stdout, suppress
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
+from hoge_np.arrays import Array
 from hoge_np.tracing.problems import Knowledge, Problem
 from hoge_np.tracing.repairs import EXTRA, FACTOR, TERM, repairs
 from hoge_np.tracing.rewriting import Edits, Site, is_path
+from hoge_np.tracing.steps import Step
 from hoge_np.tracing.suspects import Suspects
 from hoge_np.tracing.tape import TooLong
 from hoge_np.tracing.trying import Bench, Change, Outcome
-from hoge_np.tracing.wording import WrongLine, worded
 
 REPAIRS, TRANSPLANTS, MANY = range(3)  # the kinds of change to try, from the quickest
 MOST_PLACES = 3  # to name more lines than this would be no help
 MOST_TURNS = 8  # of a loop that get a transplant, besides its last
 MOST_RUNS = 2500  # of each search. A count, so that the same code gets the same report
 MOST_SECONDS = 10.0  # of processor time, for code that is very slow
+
+
+@dataclass(frozen=True)
+class WrongLine:
+    """Where a backward pass first departs from the truth."""
+
+    hint: str  # where to look and what to suspect. It gives no answer away
+    lines: tuple[int, ...]  # several if the mistake could be mended as well in any of them
+    mends: list  # the labels of the results that are right once it is mended
+    mended: str = ""  # the statement with a small change that works, if one was found
+    value: Array | None = None  # the first wrong array, if the line ran
+    should_be: Array | None = None
+    step: Step | None = None  # in a trace, the step that holds that array
+
+    @property
+    def text(self) -> str:
+        return self.hint + f" This works: `{self.mended}`" * bool(self.mended)
+
+    def __str__(self) -> str:
+        if self.value is None or self.should_be is None:
+            return self.text
+        show = partial(np.array2string, precision=4, threshold=30, edgeitems=2, suppress_small=True)
+        return f"{self.text}\nThe first wrong array is\n{show(self.value)}\nand should be\n{show(self.should_be)}"
+
+
 GAVE_UP = WrongLine("The search for the wrong line reached its limit, and names none.", (), [])
 
 
@@ -104,22 +131,17 @@ class Search:
                 # A change may only make up for a slip next to it, so its neighbours still get their turn.
                 places = [site.statement for site in self.places(cures)]
                 near = [other for place in places for other in [place, *suspects.neighbours(place)]]
-                near += [
-                    s.statement
-                    for s, x in cures[0].after.seen
-                    if s.statement in doubted and self.knowledge.number(x) is None
-                ]
+                unknown = [site for site, x in cures[0].after.seen if self.knowledge.number(x) is None]
+                near += [site.statement for site in unknown if site.statement in doubted]
                 plan = tasks([REPAIRS, MANY] if cures[0].slip in (FACTOR, TERM, EXTRA) else [REPAIRS], near)
                 if not cures[0].slip:
-                    plan += (
-                        tasks([TRANSPLANTS], near) + tasks([MANY], places) + tasks([REPAIRS], suspects.sites)
-                    )
+                    plan += tasks([TRANSPLANTS], near) + tasks([MANY], places)
+                    plan += tasks([REPAIRS], suspects.sites)
         return cures
 
     def try_changes(self, kind: int, statement: ast.stmt) -> None:
-        for change in (
-            self.transplants(statement) if kind == TRANSPLANTS else self.repairs(statement, kind == MANY)
-        ):
+        made = self.transplants(statement) if kind == TRANSPLANTS else self.repairs(statement, kind == MANY)
+        for change in made:
             if self.is_spent:
                 break
             if change.after.right >= self.start.right and change.after.merit > self.start.merit:
@@ -184,3 +206,34 @@ def best(changes: list[Change]) -> list[Change]:
     changes = [change for change in changes if change.merit == most]
     changes = [change for change in changes if not change.only_hands_on] or changes
     return sorted(changes, key=lambda change: (not change.mended, len(change.mended)))
+
+
+def worded(changes: list[Change], places: list[Site], labels: frozenset) -> WrongLine:
+    change = changes[0]
+    where = " or ".join(map(quoted, sorted(places, key=lambda site: site.node.lineno)))
+    slips = {c.site.statement: c.slip for c in reversed(changes)}  # a line's first repair is its simplest
+    if change.slip:
+        hint = f"Look at {where}. Suspect {', or '.join(dict.fromkeys(reversed(slips.values())))}."
+    else:
+        hint = f"The first wrong value appears in {where}. Check what is read there, and that no step is missing."
+    if change.after.right == labels:
+        hint += " Once that is mended, every result is right."
+    else:
+        hint += " One small change there is not enough: look for the same slip nearby."
+    lines = tuple(sorted({line for site in places for line in lines_of(site)}))
+    mends = sorted(change.after.right - change.before.right)
+    mended = change.mended if len(places) == 1 and change.after.right == labels else ""
+    return WrongLine(hint, lines, mends, mended, *change.values)
+
+
+def lines_of(site: Site) -> range:
+    """A loop's own lines are those of its header."""
+    last = getattr(site.node, "iter", site.node) if hasattr(site.node, "body") else site.node
+    return range(site.node.lineno, last.end_lineno + 1)
+
+
+def quoted(site: Site) -> str:
+    first, *more = lines_of(site)
+    code = site.source.lines[first - 1].split("  #")[0].strip()
+    code = code[:99] + " …" * (len(code) > 99 or bool(more))
+    return f"{f'lines {first} to {more[-1]}' if more else f'line {first}'} of {site.source.file} (`{code}`)"

@@ -49,13 +49,6 @@ class Page:
         return f"<{self.title}: a page for a browser>"
 
 
-def page_of(trace: Any, at: str | int | None) -> Page:
-    """`at` is a step's name or number, a call such as "gcn_layer#2", or a part such as "backward"."""
-    places = {call.label for step in trace.steps for call in step.path} | {"inputs", "backward", "gradients"}
-    start = at if at is None or at in places else str(trace.step(at).index)
-    return joined(f"{trace.title}, step by step", "page", data_of(trace) | {"start": start})
-
-
 def joined(title: str, kind: str, data: dict) -> Page:
     """The data is written as JavaScript, which has NaN and Infinity. With no < in it, it cannot end the script."""
     written = json.dumps(data, separators=(",", ":"), default=plain).replace("<", "\\u003c")
@@ -128,8 +121,5 @@ def plain(value: Any) -> Any:
         # Columns count bytes, and back from the line's end, since the listing has less indentation.
         return node.lineno, first - node.col_offset, node.end_lineno, last - node.end_col_offset
     numbers = [float(f"{x:.9g}") for x in dense(value).real.astype(float).ravel()]
-    return {
-        "shape": value.shape,
-        "values": numbers,
-        "kind": "sparse" if issparse(value) else value.dtype.kind,
-    }
+    kind = "sparse" if issparse(value) else value.dtype.kind
+    return {"shape": value.shape, "values": numbers, "kind": kind}

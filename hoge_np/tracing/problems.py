@@ -34,10 +34,6 @@ class Problem(NamedTuple):
     trusted: Collection[Source] = ()  # functions that are not to blame
 
 
-def is_right(result: Any, answer: Array) -> bool:
-    return result is not None and agree(result, answer)
-
-
 def from_steps(run: Run, answers: Mapping[Any, Array], forward: list[Step]) -> Problem:
     """A right backward pass computes the forward steps' gradients, their terms, and elementwise slopes."""
     truths, terms = [step.gradient for step in forward if step.gradient is not None], []

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -49,12 +49,6 @@ CONFUSED = [
 AXES = "axis=0", "axis=1", "axis=0, keepdims=True", "axis=1, keepdims=True", "axis=(0, 2)", "axis=None"
 
 
-class Repair(NamedTuple):
-    slip: str
-    node: Any  # the expression or statement that it changes
-    edits: Edits
-
-
 class Scope:
     """What a statement could have used when it first ran."""
 
@@ -64,11 +58,8 @@ class Scope:
         self.reach: dict[str, Any] = {}  # the variables and what they hold, by the expressions for them
         for _ in range(4):
             seen = {id(x) for x in self.reach.values() if not isinstance(x, int)}
-            layer = {
-                name: x
-                for name, x in layer.items()
-                if not callable(x) and (id(x) not in seen or "[-1]" in name)
-            }
+            layer = {name: x for name, x in layer.items() if id(x) not in seen or "[-1]" in name}
+            layer = {name: x for name, x in layer.items() if not callable(x)}
             self.reach |= layer
             layer = {name + suffix: part for name, x in layer.items() for suffix, part in contents(x)}
         arrays = {name: x for name, x in variables.items() if is_array(x)}
@@ -99,11 +90,8 @@ def contents(value: Any) -> list[tuple[str, Any]]:
 
 def kind_of(value: Any) -> tuple | str:
     """Its shape, or else its type. Values of one kind can stand in for one another."""
-    return (
-        np.shape(value)
-        if is_array(value) or isinstance(value, (int, float, np.number))
-        else type(value).__name__
-    )
+    has_shape = is_array(value) or isinstance(value, (int, float, np.number))
+    return np.shape(value) if has_shape else type(value).__name__
 
 
 def text(node: ast.AST) -> str:
@@ -131,9 +119,7 @@ def expressions(parent: ast.AST) -> Iterator[tuple[Any, Any]]:
     """Every expression that a statement reads, with its parent."""
     for node in ast.iter_child_nodes(parent):
         if not isinstance(node, (ast.stmt, ast.JoinedStr)):
-            is_slice = any(
-                isinstance(n, (ast.Slice, ast.Starred)) for n in [node, *getattr(node, "elts", [])]
-            )
+            is_slice = any(type(n) in (ast.Slice, ast.Starred) for n in [node, *getattr(node, "elts", [])])
             is_read = isinstance(node, ast.expr) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
             if is_read and not is_slice and node is not getattr(parent, "func", None):
                 yield node, parent
@@ -150,10 +136,8 @@ def by_syntax(node: Any) -> Iterator[tuple[str, Any]]:
     match node:
         case ast.BinOp(left, symbol, right):
             for other in OPERATORS.get(type(symbol), []):
-                yield (
-                    SIGN if {type(symbol), other} == {ast.Add, ast.Sub} else OPERATOR,
-                    changed(node, op=other()),
-                )
+                is_sign = {type(symbol), other} == {ast.Add, ast.Sub}
+                yield SIGN if is_sign else OPERATOR, changed(node, op=other())
             if isinstance(symbol, ast.Mult):
                 yield OPERATOR, text(node).replace(" * ", " @ ")
             if isinstance(symbol, (ast.Sub, ast.Div, ast.MatMult)):
@@ -202,9 +186,8 @@ def by_value(node: Any, parent: Any, scope: Scope, any_shape: bool) -> Iterator[
     this, value = text(node), scope.value_of(text(node))
     if node is getattr(parent, "iter", None):
         yield from ((LOOP, f"list({this})[{cut}]") for cut in ("::-1", "1:", ":-1"))
-    if isinstance(value, (int, np.integer)) or (
-        value is None and isinstance(parent, (ast.Subscript, ast.Slice))
-    ):
+    is_index = value is None and isinstance(parent, (ast.Subscript, ast.Slice))
+    if is_index or isinstance(value, (int, np.integer)):
         slip = AXIS if isinstance(parent, ast.keyword) else NUMBER
         yield from ((slip, new) for new in (f"{this} + 1", f"{this} - 1"))
         yield from [(slip, f"-{this}")] * isinstance(node, ast.Constant)
@@ -227,9 +210,8 @@ def by_value(node: Any, parent: Any, scope: Scope, any_shape: bool) -> Iterator[
         factors = ["2", *scope.like((), shape, shape[-1:], (*shape[:1], 1))]
         yield from ((FACTOR, f"{this} {symbol} {name}") for name in factors for symbol in "*/")
     if isinstance(parent, (ast.stmt, ast.Tuple, ast.Dict)):
-        yield from (
-            (TERM, f"{this} {symbol} {name}") for name in scope.like(np.shape(value)) for symbol in "+-"
-        )
+        terms = scope.like(np.shape(value))
+        yield from ((TERM, f"{this} {symbol} {name}") for name in terms for symbol in "+-")
 
 
 def rewordings(node: Any, scope: Scope) -> Iterator[tuple[str, Any]]:
@@ -257,10 +239,8 @@ def rewordings(node: Any, scope: Scope) -> Iterator[tuple[str, Any]]:
         box, key = text(target.value), ast.unparse(target.slice)
         yield ADDING, f"{left} = {box}.get({key}, 0) + {value}"
         adder = "subtract" if isinstance(getattr(node, "op", None), ast.Sub) else "add"
-        yield (
-            REPEATS,
-            f"np.{adder}.at({box}, {f'np.s_[{key}]' if ':' in key else text(target.slice)}, {value})",
-        )
+        rows = f"np.s_[{key}]" if ":" in key else text(target.slice)
+        yield REPEATS, f"np.{adder}.at({box}, {rows}, {value})"
     for name in (name for name, x in scope.variables.items() if is_array(x)):
         if isinstance(target, ast.Subscript) and isinstance(target.slice, ast.Slice):
             yield NUMBER, replaced(node, target.slice, parsed(name, node).value)
@@ -283,20 +263,16 @@ def moves(node: Any, function: ast.FunctionDef) -> Iterator[Edits]:
                 yield {node: [], after[0]: [after[0], node]}
 
 
-def repairs(
-    statement: Any, function: ast.FunctionDef, scope: Scope, any_shape: bool, many: bool
-) -> Iterator[Repair]:
-    """The missing factors and terms, which are `many`, or else all the others.
+def repairs(statement: Any, function: Any, scope: Scope, any_shape: bool, many: bool) -> Iterator[tuple]:
+    """(slip, the node that it changes, edits) for missing factors and terms, which are `many`, or else for the rest.
 
     With `any_shape`, a variable may be replaced by one of another shape.
     """
     if not many:
-        yield from (Repair(POSITION, statement, edits) for edits in moves(statement, function))
+        yield from ((POSITION, statement, edits) for edits in moves(statement, function))
         for slip, new in rewordings(statement, scope):
             with suppress(SyntaxError):
-                yield Repair(
-                    slip, statement, {statement: [parsed(new, statement) if isinstance(new, str) else new]}
-                )
+                yield slip, statement, {statement: [parsed(new, statement) if isinstance(new, str) else new]}
     whole: Any = getattr(statement, "value", None)
     is_repeatable = whole and all(scope.value_of(text(whole)) is not None for _ in range(2))
     for old, parent in expressions(statement):
@@ -304,4 +280,4 @@ def repairs(
             if many == (slip in (FACTOR, TERM)):
                 new = replaced(statement, old, parsed(new if isinstance(new, str) else text(new), old).value)
                 if not is_repeatable or scope.value_of(text(new.value)) is not None:  # most fail at once
-                    yield Repair(LOOP if isinstance(new, ast.For) else slip, old, {statement: [new]})
+                    yield LOOP if isinstance(new, ast.For) else slip, old, {statement: [new]}

@@ -160,13 +160,11 @@ class Rewriter:
         if self.detail == CALLS:
             return self.parts(node)
         match node:
-            case ast.BinOp(left, symbol, right) | ast.Compare(left, [symbol], [right]) if (
-                type(symbol) in OPERATORS
-            ):
-                operands = self.expression(left), self.expression(right)
-                return self.report("apply", node, *operands, function=operation(symbol))
-            case ast.UnaryOp(ast.USub() | ast.Invert() as sign, operand):
-                return self.report("apply", node, self.expression(operand), function=operation(sign))
+            case ast.BinOp(a, sign, b) | ast.Compare(a, [sign], [b]) if type(sign) in OPERATORS:
+                operands = self.expression(a), self.expression(b)
+                return self.report("apply", node, *operands, function=operation(sign))
+            case ast.UnaryOp(ast.USub() | ast.Invert(), operand):
+                return self.report("apply", node, self.expression(operand), function=operation(node.op))
             case ast.Attribute(value, "T", ast.Load()):
                 return self.report("apply", node, self.expression(value), function=transpose)
             case ast.Subscript(value, _, ast.Load()):

@@ -65,9 +65,7 @@ class Runner:
         rewriter = rewriter_for(source, self.detail)
         return rewriter.code, rewriter.sites
 
-    def enter(
-        self, site: Site | None, source: Source, twin: Callable, arguments: tuple, keywords: dict
-    ) -> Any:
+    def enter(self, site: Site | None, source: Source, twin: Any, arguments: tuple, keywords: dict) -> Any:
         """Call a function that we follow."""
         return twin(*arguments, **keywords)
 

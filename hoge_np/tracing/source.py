@@ -122,9 +122,8 @@ def as_function(node: Any) -> ast.FunctionDef:
     if isinstance(node, ast.FunctionDef):
         return node
     body = [ast.copy_location(ast.Return(node.body), node.body)]
-    return ast.copy_location(
-        changed(ast.parse("def _lambda(): pass").body[0], args=node.args, body=body), node
-    )
+    empty = ast.parse("def _lambda(): pass").body[0]
+    return ast.copy_location(changed(empty, args=node.args, body=body), node)
 
 
 def essence(code: CodeType) -> list:

@@ -129,13 +129,12 @@ class Step:
         """Work it out again, with other values for its operands if you wish."""
         assert self.function is not None
         copies = {step: value_of(step).copy() for step in self.operands}
-        arguments, keywords = mapped(
-            lambda x: copies[x] if isinstance(x, Step) else x, (self.arguments, self.keywords)
-        )
+        noted = self.arguments, self.keywords
+        arguments, keywords = mapped(lambda x: copies[x] if isinstance(x, Step) else x, noted)
         result = self.function(*arguments, **keywords)
-        return (
-            copies[self.overwrites] if self.overwrites else result if self.part is None else result[self.part]
-        )
+        if self.overwrites:
+            return copies[self.overwrites]
+        return result if self.part is None else result[self.part]
 
     def __repr__(self) -> str:
         return f"Step({self.index}: {self.name}, {self.op}, {self.value.shape})"

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from hoge_np.arrays import Array, dense
-from hoge_np.tracing.problems import Knowledge, Problem, is_right
+from hoge_np.tracing.gradients import agree
+from hoge_np.tracing.problems import Knowledge, Problem
 from hoge_np.tracing.repairs import Scope
 from hoge_np.tracing.rewriting import STATEMENTS, Edits, Rewriter, Site
 from hoge_np.tracing.source import Source
@@ -39,9 +40,7 @@ class Suspects(Tape):
         wrong: list = []
         with suppress(Exception, SystemExit):  # the user's code can raise anything
             results = problem.run(self)
-            wrong = [
-                x for key, truth in problem.answers.items() if not is_right(x := results.get(key), truth)
-            ]
+            wrong = [x for key, truth in problem.answers.items() if not agree(x := results.get(key), truth)]
         self.makers: dict[Step, ast.stmt] = {}
         for step in (step for step in self.steps if step.op != "constant"):
             for statement in self.statements_around(step)[-1:]:
@@ -76,12 +75,8 @@ class Suspects(Tape):
     def end(self, site: Site, values: Any) -> Any:
         if site.statement in self.sites:
             self.own[site.statement] += [self.step_of(x, site) for x in leaves(values) if is_array(x)]
-            numbers = [
-                name
-                for name, x in zip(site.names, values if site.names else (), strict=True)
-                if type(x) is float
-            ]
-            self.numbers |= {(site.source, name): site.statement for name in numbers}
+            named = zip(site.names, values if site.names else (), strict=True)
+            self.numbers |= {(site.source, name): site.statement for name, x in named if type(x) is float}
         return super().end(site, values)
 
     def statements_around(self, step: Step) -> list[ast.stmt]:
@@ -90,18 +85,14 @@ class Suspects(Tape):
         return [site.statement for site in sites if site and site.statement in self.sites]
 
     def makers_of(self, steps: Iterable[Step]) -> list[ast.stmt]:
-        return list(
-            dict.fromkeys(self.makers[s] for s in sorted(steps, key=lambda s: s.index) if s in self.makers)
-        )
+        in_order = sorted(steps, key=lambda step: step.index)
+        return list(dict.fromkeys(self.makers[step] for step in in_order if step in self.makers))
 
     def neighbours(self, statement: ast.stmt) -> list[ast.stmt]:
         """Those that feed it, call it or read it. One that makes no array, such as a loop, may do any of these."""
         own = set(self.own[statement])
-        near = (
-            own
-            | {x for step in own for x in step.operands}
-            | {s for s in self.steps if own & set(s.operands)}
-        )
+        near = own | {x for step in own for x in step.operands}
+        near |= {step for step in self.steps if own & set(step.operands)}
         callers = [outer for step in self.own[statement] for outer in self.statements_around(step)]
         makers = set(self.makers.values())
         return [*(s for s in self.sites if s not in makers), *self.makers_of(near), *callers]

@@ -107,9 +107,7 @@ class Tape(Runner):
                     self.add(item, name_of(function), site, part=part, **details)
         return result
 
-    def enter(
-        self, site: Site | None, source: Source, twin: Callable, arguments: tuple, keywords: dict
-    ) -> Any:
+    def enter(self, site: Site | None, source: Source, twin: Any, arguments: tuple, keywords: dict) -> Any:
         parent, owner = self.current, arguments[0] if source.owner and arguments else None
         level = "model" if parent is None or owner is self.outermost else "layer"
         doc = ast.get_docstring(source.tree) or (owner is not None and type(owner).__doc__) or ""

@@ -11,9 +11,9 @@ from hoge_np.arrays import Array, dense
 from hoge_np.errors import HogeError
 from hoge_np.files import check_free
 from hoge_np.graph import Graph
-from hoge_np.tracing.page import Page, page_of
+from hoge_np.tracing.locating import WrongLine
+from hoge_np.tracing.page import Page, data_of, joined
 from hoge_np.tracing.steps import Call, Step
-from hoge_np.tracing.wording import WrongLine
 from hoge_np.tracing.worksheet import key_path, sheet_and_key
 
 
@@ -43,7 +43,7 @@ class Trace:
         return type(self.model).__name__
 
     def step(self, name: str | int) -> Step:
-        """By its number or its name. A variable that one call sets several times gives its last value."""
+        """A step, by its number or its name. A variable that one call sets several times gives its last value."""
         if isinstance(name, int):
             return self.steps[name]
         for step in self.steps:
@@ -73,14 +73,14 @@ class Trace:
     def gradient(self, name: str | int) -> Array:
         """The true gradient of the loss with respect to that array."""
         if (found := self.step(name).gradient) is None:
-            raise HogeError(
-                f"{name!r} has no gradient: only the forward pass's dense arrays of floats have one."
-            )
+            raise HogeError(f"{name!r} has no gradient: only dense floats in the forward pass have one.")
         return found
 
     def page(self, at: str | int | None = None) -> Page:
         """The page, opened at a step's name or number, at a call such as "gcn_layer#2", or at "backward"."""
-        return page_of(self, at)
+        places = {"inputs", "backward", "gradients", *(call.label for s in self.steps for call in s.path)}
+        start = at if at is None or at in places else str(self.step(at).index)
+        return joined(f"{self.title}, step by step", "page", data_of(self) | {"start": start})
 
     def save(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write the page as one HTML file, which needs no network."""
@@ -96,20 +96,15 @@ class Trace:
         return self.page()._repr_html_()
 
     def __repr__(self) -> str:
-        heading = (
-            f"{self.title} on {self.graph.n_nodes} nodes: {len(self.steps)} steps, loss {self['loss']:.4f}"
-        )
-        return "\n".join([heading, *listing(self.steps), "", self.verdict])
+        size = f"{self.graph.n_nodes} nodes: {len(self.steps)} steps, loss {self['loss']:.4f}"
+        return "\n".join([f"{self.title} on {size}", *listing(self.steps), "", self.verdict])
 
     @property
     def verdict(self) -> str:
         if not self.wrong:
             return "Every gradient that the backward pass returns is the true one."
-        what = (
-            f"The backward pass raised {self.error}"
-            if self.error
-            else f"Wrong gradients: {', '.join(self.wrong)}."
-        )
+        wrong = f"Wrong gradients: {', '.join(self.wrong)}."
+        what = f"The backward pass raised {self.error}" if self.error else wrong
         return f"{what}\n{self.wrong_line}" if self.wrong_line else what
 
 
@@ -121,9 +116,7 @@ def listing(steps: list[Step]) -> Iterator[str]:
             yield f"\n{(phase := step.phase).upper()}"
         for depth, call in enumerate(step.path):
             if call not in path:
-                equation = re.split(r"\.\s|\.$|, with |\n", call.equation)[0] * (
-                    call.equation.count("\n") == 0
-                )
+                equation = "" if "\n" in call.equation else re.split(r"\.\s|\.$|, with ", call.equation)[0]
                 yield f"{'':5}{'  ' * depth}{call.label}    {equation}".rstrip()
         path = step.path
         what = f"{'  ' * len(path)}{statement(step)}"
@@ -140,10 +133,8 @@ def statement(step: Step) -> str:
 
 def remark(step: Step) -> str:
     """The first few numbers, and the step's partner in the other pass."""
-    values = dense(step.value).ravel()
-    numbers = " ".join(f"{x + 0.0:.3g}" for x in values[:3].astype(float).round(12)) + " …" * (
-        values.size > 3
-    )
+    values = dense(step.value).ravel().astype(float).round(12)
+    numbers = " ".join(f"{x + 0.0:.3g}" for x in values[:3]) + " …" * (values.size > 3)
     if step.computed_by:
         return f"{numbers:<28} gradient in step {step.computed_by.index}"
     if step.gradient_of:

@@ -15,7 +15,7 @@ from scipy.sparse import issparse
 
 from hoge_np.arrays import Array
 from hoge_np.tracing.gradients import agree
-from hoge_np.tracing.problems import Knowledge, Problem, is_right
+from hoge_np.tracing.problems import Knowledge, Problem
 from hoge_np.tracing.repairs import OPERAND
 from hoge_np.tracing.rewriting import CALLS, Edits, Rewriter, Site, as_statement, is_path
 from hoge_np.tracing.running import Runner
@@ -133,7 +133,7 @@ class Bench(Runner):
         self.restore()
         try:
             results, ran = self.problem.run(self), True
-            right = [key for key, x in self.problem.answers.items() if is_right(results.get(key), x)]
+            right = [key for key, x in self.problem.answers.items() if agree(results.get(key), x)]
         except (Exception, SystemExit):  # changed code can raise anything
             right, ran = [], False
         return Outcome(frozenset(right), ran, self.seen, self.knowledge.count([x for _, x in self.seen]))

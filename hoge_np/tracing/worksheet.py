@@ -41,9 +41,8 @@ def printed(step: Step, entry: int, worked: Worked) -> tuple[str, float]:
     if (step, entry) in worked:
         return worked[step, entry]
     recipe, value = recipe_of(step) or {"form": None}, entries(step)[entry]
-    sources = [
-        (x, entry) for x in step.operands if recipe["form"] == "each" and x.axes == step.axes and value
-    ]
+    is_each = recipe["form"] == "each" and value
+    sources = [(x, entry) for x in step.operands if is_each and x.axes == step.axes]
     if recipe["form"] == "sum":
         by_number = {x.index: x for x in step.operands}
         sources = [(by_number[recipe["arguments"][k]], i) for k, i, _ in recipe["terms"][entry]]

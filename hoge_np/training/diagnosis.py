@@ -14,7 +14,8 @@ from hoge_np.data.plan import in_columns
 from hoge_np.errors import HogeError
 from hoge_np.gradcheck import check_function
 from hoge_np.graph import Graph
-from hoge_np.tracing.layers import Layer, Pass, measure_layers
+from hoge_np.tracing.following import Case
+from hoge_np.tracing.layers import Layer, measure_layers
 from hoge_np.training.abilities import model_fields, operator_of
 from hoge_np.training.batches import Batch
 from hoge_np.training.gradient_checks import model_pairs
@@ -69,9 +70,10 @@ def layers_of(model: Any, batch: Batch, *weights: Params) -> list[list[Layer]]:
     params = {name: rng.normal(0, 0.05 + np.abs(w)) for name, w in fresh.items()}
     nodes = min({5, 7, 11, 13, 17, 19, 23}.difference(*map(np.shape, params.values())))
     ring = Graph(np.roll(np.eye(nodes), 1, axis=1), directed=True)
-    x, blocks = rng.normal(0, features**-0.5, (nodes, features)), [operator_of(model, ring)] * model.hops
-    tiny = Pass(model, params, csr_array(x) if issparse(batch.x) else x, blocks, np.arange(nodes) % 2)
-    return measure_layers(tiny, *(Pass(model, w, batch.x, batch.blocks, batch.labels) for w in weights))
+    x = rng.normal(0, features**-0.5, (nodes, features))
+    x, operator = csr_array(x) if issparse(batch.x) else x, batch.blocks[0] if batch.blocks else None
+    tiny = Case(model, params, x, operator_of(model, ring), np.arange(nodes) % 2, dropout=False)
+    return measure_layers(tiny, *(Case(model, w, batch.x, operator, batch.labels, False) for w in weights))
 
 
 class State(NamedTuple):

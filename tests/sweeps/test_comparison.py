@@ -15,7 +15,7 @@ from hoge_np.plot import html_report
 from hoge_np.sweeps import comparison, contenders, parallel
 from hoge_np.sweeps.comparison import Comparison
 from hoge_np.sweeps.contenders import BASELINE, CONTENDERS
-from hoge_np.sweeps.recommendation import Recommendation
+from hoge_np.sweeps.verdict import Recommendation
 from tests.training.test_outside_models import Textbook
 
 QUICK = {"trials": 1, "epochs": 8, "jobs": 1}

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 
 import hoge_np as hg
-from hoge_np.sweeps.cutting import cut, largest
+from hoge_np.sweeps.search import cut, largest
 from tests.strategies import generators, random_params
 
 

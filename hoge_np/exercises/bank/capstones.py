@@ -27,7 +27,7 @@ TASK = """
         gradients, in the order of the return line. Last, the grader trains with your function: on a small
         graph, 30 steps of Adam must reach an accuracy of 80%."""
 OURS = ("hoge_np.models", "hoge_np.gradcheck")  # which would do the work for the student
-FIRST_HINT = "Write the forward pass with a name for every array, and check the loss. Then undo each line."
+FIRST_HINT = "Write the forward pass, naming every array, and check the loss. Then undo one line at a time."
 LOSS_HINT = "d_logits is (softmax(logits) − one-hot) / len(train) in the training rows, and 0 elsewhere. "
 
 

@@ -9,7 +9,7 @@ import hoge_np as hg
 from hoge_np.arrays import Matrix, Params
 from hoge_np.graph.splits import split_by_fractions
 from hoge_np.training.batches import batches_for
-from hoge_np.training.feeding import training_input
+from hoge_np.training.inputs import training_input
 from hoge_np.training.loop import train
 from hoge_np.training.settings import Plan, plan
 from hoge_np.training.threads import arithmetic, mapping

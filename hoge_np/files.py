@@ -4,10 +4,8 @@ import csv
 import io
 import os
 import re
-import shutil
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -47,46 +45,36 @@ def check_free(paths: Iterable[Path], overwrite: bool, inputs: Iterable[str | Pa
             raise HogeError(f"Cannot write {path}: {folder} is not a folder that you can write in.")
 
 
-def write_file(path: str | Path, content: bytes | str, *, overwrite: bool = False) -> None:
-    """Write a draft beside `path`, and move it into place only once it is complete. Text is written as UTF-8."""
-    path = Path(path)
-    check_free([path], overwrite)
-    draft = path.parent / f".{path.name}.{os.getpid()}.draft"
+def write_files(contents: Mapping[Path, bytes | str], *, overwrite: bool = False) -> None:
+    """Write a draft beside each path, and move them into place only once all are complete. Text is UTF-8."""
+    check_free(contents, overwrite)
+    drafts = {path: path.parent / f".{path.name}.{os.getpid()}.draft" for path in contents}
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+        for path, content in contents.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            data = content.encode(errors="replace") if isinstance(content, str) else content
+            drafts[path].write_bytes(data)
+        for path, draft in drafts.items():
             draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise HogeError(f"Cannot write {path}: {error.strerror or error}.") from error
-
-
-@contextmanager
-def write_together(folder: Path, *, overwrite: bool = False) -> Iterator[Path]:
-    """A draft folder to write into. Its files move into `folder` only once all of them are complete."""
-    draft = folder / f".{uuid.uuid4().hex}.draft"
-    is_new = not folder.exists()
-    try:
-        draft.mkdir(parents=True)
-        yield draft
-        files = sorted(draft.iterdir())
-        check_free([folder / file.name for file in files], overwrite)
-        for file in files:
-            file.replace(folder / file.name)
-    except OSError as error:
-        raise HogeError(f"Cannot write in {folder}: {error.strerror or error}.") from error
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
-        if is_new and folder.is_dir() and not any(folder.iterdir()):
-            folder.rmdir()
+        for draft in filter(os.path.exists, drafts.values()):
+            draft.unlink()
+
+
+def write_file(path: str | Path, content: bytes | str, *, overwrite: bool = False) -> None:
+    write_files({Path(path): content}, overwrite=overwrite)
+
+
+def csv_file(rows: Iterable[Sequence[Any]]) -> str:
+    """Excel reads UTF-8 only after a byte-order mark, which plain ASCII can do without."""
+    text = csv_text(rows)
+    return text if text.isascii() else "\ufeff" + text
 
 
 def write_csv(path: str | Path, rows: Iterable[Sequence[Any]], *, overwrite: bool = False) -> None:
-    text = csv_text(rows)
-    # Excel reads UTF-8 only after a byte-order mark, which plain ASCII can do without.
-    write_file(path, text if text.isascii() else "\ufeff" + text, overwrite=overwrite)
+    write_file(path, csv_file(rows), overwrite=overwrite)
 
 
 def csv_text(rows: Iterable[Sequence[Any]]) -> str:

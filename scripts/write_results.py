@@ -14,11 +14,11 @@ from hoge_np.course.vector import svg
 from hoge_np.experiments import conflict, powers, stored
 from hoge_np.experiments.gradients import growth
 from hoge_np.experiments.homophily import CONTROL
-from hoge_np.experiments.public_splits import headline
+from hoge_np.experiments.public_splits import published
 from hoge_np.experiments.receptive_fields import mean_gate
-from hoge_np.experiments.records import accuracy, values
+from hoge_np.experiments.records import accuracy, grid, values
 from hoge_np.experiments.sparsity import pair
-from hoge_np.sweeps.summaries import difference, markdown, paired_difference
+from hoge_np.sweeps.summaries import difference, markdown, paired_difference, spread
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = ROOT / "README.md", ROOT / "docs" / "results.md"
@@ -27,6 +27,17 @@ LEFT_OUT = {  # columns that the page gives in a sentence, or that bear on nothi
     "later-models": ("metric", "validation"),
     "tuning": ("metric",),
 }
+
+
+def headline(records: list[dict]) -> str:
+    """The README's table: the plain mean of all runs, with any published figure in brackets."""
+
+    def cell(runs: list[dict]) -> str:
+        return spread(accuracy(runs)) + (f" ({theirs})" if (theirs := published(runs[0])) else "")
+
+    models = ["GCN", "MixHop", "MixHop, learned", "AHOGE", "AHOGE + consistency"]
+    shown = [run | {"title": run["graph"].title()} for run in records if run["model"] in models]
+    return grid("", shown, "model", "title", cell)
 
 
 def lead(experiment: str, model: str, rival: str, **where: Any) -> str:

@@ -9,8 +9,8 @@ from hoge_np.graph import Graph
 from hoge_np.models import Model
 from hoge_np.training.batches import batches_for
 from hoge_np.training.diagnosis import layers_of
-from hoge_np.training.feeding import training_input
-from hoge_np.training.neighbourhood import Neighbourhood
+from hoge_np.training.explanation import Neighbourhood
+from hoge_np.training.inputs import training_input
 from hoge_np.training.run import Run
 from hoge_np.training.settings import plan
 from hoge_np.training.threads import arithmetic

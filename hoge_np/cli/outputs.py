@@ -9,12 +9,13 @@ import numpy as np
 
 from hoge_np import Graph, Run
 from hoge_np.arrays import Array
-from hoge_np.files import check_free, write_csv, write_together
+from hoge_np.files import check_free, csv_file, write_files
 from hoge_np.training.metrics import confusion_matrix
+from hoge_np.training.saving import run_file
 
-MODEL, PREDICTIONS, PROBABILITIES = "model.npz", "predictions.csv", "probabilities.csv"
-EMBEDDINGS, CLASSES, CONFUSION, CURVES = "embeddings.csv", "classes.csv", "confusion.csv", "curves.png"
-FILES = MODEL, PREDICTIONS, PROBABILITIES, EMBEDDINGS, CLASSES, CONFUSION, CURVES
+PREDICTIONS, EMBEDDINGS = "predictions.csv", "embeddings.csv"
+TABLES = PREDICTIONS, "probabilities.csv", EMBEDDINGS, "classes.csv", "confusion.csv"
+FILES = "model.npz", *TABLES, "curves.png"
 OUTPUT_FLAGS = ("out", "gradescope")
 NEVER_READ = (".html", ".png", ".svg", ".pdf")
 
@@ -74,17 +75,12 @@ def embedding_rows(run: Run, graph: Graph) -> Iterator[list]:
 def write_run_folder(run: Run, graph: Graph, folder: Path, overwrite: bool) -> None:
     from hoge_np import plot  # slow to import, so only when it is wanted
 
-    scores, confusion = class_tables(run, graph)
-    headings = [f"p({name})" for name in run.classes.tolist()]
+    probabilities = number_rows(graph, [f"p({name})" for name in run.classes], run.probabilities(graph))
+    by_node = prediction_rows(run, graph, with_split=True), probabilities, embedding_rows(run, graph)
+    tables = map(csv_file, [*by_node, *class_tables(run, graph)])
     figure, axes = plot.figure(1, 2)
     for ax, metric in zip(axes, ("loss", run.settings.metric), strict=True):
         plot.training_curves(ax, run, metric)
     plot.one_legend(figure)
-    with write_together(folder, overwrite=overwrite) as draft:
-        run.save(draft / MODEL)
-        write_csv(draft / PREDICTIONS, prediction_rows(run, graph, with_split=True))
-        write_csv(draft / PROBABILITIES, number_rows(graph, headings, run.probabilities(graph)))
-        write_csv(draft / EMBEDDINGS, embedding_rows(run, graph))
-        write_csv(draft / CLASSES, scores)
-        write_csv(draft / CONFUSION, confusion)
-        figure.savefig(draft / CURVES)
+    contents: list = [run_file(vars(run)), *tables, plot.style.as_bytes(figure)]
+    write_files({folder / name: x for name, x in zip(FILES, contents, strict=True)}, overwrite=overwrite)

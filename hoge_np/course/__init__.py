@@ -3,10 +3,9 @@
 import numpy as np
 
 from hoge_np import plot
-from hoge_np.course.figures import apart, panels, show, slider
+from hoge_np.course.figures import apart, panels, show, slider, stored_mean, stored_picture
 from hoge_np.course.pages import exercise, show_source, show_text, solution, worked_example
 from hoge_np.course.pictures import FIVE_PLACES, draw_small, five_nodes, matrices
-from hoge_np.course.results import stored_mean, stored_picture
 from hoge_np.course.vector import FEATURE, GATE, GRADIENT, GRAPH, WEIGHT
 
 __all__ = [

@@ -12,6 +12,8 @@ from matplotlib.figure import Figure
 
 from hoge_np import plot
 from hoge_np.course.vector import svg
+from hoge_np.experiments import picture, stored
+from hoge_np.experiments.records import values
 
 Drawing = Figure | Sequence[Figure]
 
@@ -115,3 +117,13 @@ def show_html(html: str, text: str, caption: str) -> None:
         html += f'<figcaption style="max-width: 48em; margin-top: 0.4em">{escape(caption)}</figcaption>'
     html = f'<figure class="drawing" style="margin: 0.5em 0">{html}</figure>'
     display({"text/html": html, "text/plain": text}, raw=True)
+
+
+def stored_mean(experiment: str, key: str, **where: Any) -> Any:
+    """The mean of one measurement, over the stored runs that match."""
+    return values(stored(experiment), key, **where).mean(axis=0)
+
+
+def stored_picture(experiment: str, size: tuple[float, float]) -> list[Figure]:
+    """The experiment's picture, as panels of this size."""
+    return apart(picture(experiment), size)

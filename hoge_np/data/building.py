@@ -8,14 +8,13 @@ from hoge_np.data.apply.edges import edges_from
 from hoge_np.data.apply.joining import join
 from hoge_np.data.apply.nodes import nodes_from
 from hoge_np.data.cells import is_number
-from hoge_np.data.node_sources import parse_nodes
 from hoge_np.data.propose.edges import propose_edges
 from hoge_np.data.propose.labels import check_given_labels
 from hoge_np.data.propose.nodes import propose_nodes
 from hoge_np.data.propose.vetoes import stands_apart
 from hoge_np.data.questions import settled
 from hoge_np.data.reading import NONE, Edges, Given, Nodes, Reading, Source, check_distinct
-from hoge_np.data.sources import READERS, parse_source
+from hoge_np.data.sources import READERS, parse_nodes, parse_source
 from hoge_np.data.table import Table
 from hoge_np.errors import HogeError
 from hoge_np.graph import Graph

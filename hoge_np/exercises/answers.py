@@ -61,11 +61,6 @@ def exercise_named_by(path: Path, exercises: Sequence[Exercise]) -> str | None:
     return None
 
 
-def named_files(folder: Path, exercises: Sequence[Exercise]) -> dict[str, list[Path]]:
-    names = {path: exercise_named_by(path, exercises) for path in files_in(folder)}
-    return {e.name: [path for path, name in names.items() if name == e.name] for e in exercises}
-
-
 def answer_cell(cells: list[Cell], exercise: Exercise) -> tuple[Cell, str] | None:
     """The last cell with an attempt at the exercise, or else with its starter, and the function's name."""
 

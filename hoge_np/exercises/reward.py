@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hoge_np.data import load
 from hoge_np.errors import HogeError
@@ -24,6 +24,13 @@ SEAMS: dict[Any, dict[str, str]] = {
 }
 
 
+class Race(NamedTuple):
+    model: str
+    exercises: list[str]  # the answers that were plugged in
+    yours: float  # test accuracy
+    library: float
+
+
 def passing_answers(folder: str | Path) -> dict[str, Callable]:
     """The folder's right answers that fit into a model. They are run here, in this process."""
     exercises, answers = choose([name for seams in SEAMS.values() for name in seams]), {}
@@ -42,8 +49,8 @@ def packed_as_the_library(answer: Callable, exercise: Exercise) -> Callable:
     return lambda d_out, cache: repack(unpack(answer(d_out, cache), exercise.returns), exercise.returns)
 
 
-def race(answers: Mapping[str, Callable]) -> Iterator[tuple[str, list[str], float, float]]:
-    """Each model that has one of the answers, those answers, and its accuracy with them and without."""
+def race(answers: Mapping[str, Callable]) -> Iterator[Race]:
+    """Train each model that has one of the answers twice on `communities`, from the same seed."""
     graph = load("communities")
     for kind, seams in SEAMS.items():
         if used := [name for name in seams if name in answers]:
@@ -53,4 +60,5 @@ def race(answers: Mapping[str, Callable]) -> Iterator[tuple[str, list[str], floa
                 yours = fit(mine, graph, prune=False).test_accuracy
             except Exception as error:  # the student's code can raise anything
                 raise HogeError(f"Your {' and '.join(used)} failed to train. {describe(error)}") from error
-            yield kind.__name__, used, yours, fit(kind(), graph, prune=False).test_accuracy
+            library = fit(kind(), graph, prune=False).test_accuracy
+            yield Race(kind.__name__, used, yours, library)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hoge_np import models, ops, optim
-from hoge_np.exercises.answers import file_name, named_files, notebook_name
+from hoge_np.exercises.answers import exercise_named_by, file_name, files_in, notebook_name
 from hoge_np.exercises.bank import BY_NUMBER, Banks, choose
 from hoge_np.exercises.bank.personal import PRACTICE
 from hoge_np.exercises.calling import arrays_in
@@ -24,9 +24,11 @@ def write_starters(
 
     `bank` adds an instructor's exercises, and `student` is the id from which `your-layer` is made.
     """
-    written, existing = [], named_files(Path(folder), exercises := choose(names or (), bank, student))
+    written, exercises = [], choose(names or (), bank, student)
+    existing = {path: exercise_named_by(path, exercises) for path in files_in(Path(folder))}
     for exercise in exercises:
-        path, found = Path(folder) / file_name(exercise), existing[exercise.name]
+        path = Path(folder) / file_name(exercise)
+        found = [other for other, name in existing.items() if name == exercise.name]
         # The practice layer makes way for the student's own, if it is still just as we wrote it.
         is_own = bool(exercise.student) and found == [path]
         is_practice = is_own and path.read_bytes() == starter(PRACTICE).encode()

@@ -2,11 +2,12 @@
 
 import os
 import re
+import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -27,8 +28,6 @@ PREFIXES = (
     r"(.+?_\d+)_assignsubmission_file_.+",  # name_12345_assignsubmission_file_file
     r"(?!copy of )(.+?)[-_ ]+(?:ex\d*_.+\.py|\d\d-[a-z-]+.*\.ipynb)",  # name_ex01_linear.py
 )
-# Windows can hold a killed process's files for a while.
-scratch_folder = partial(tempfile.TemporaryDirectory, prefix="hoge-np-", ignore_cleanup_errors=True)
 
 
 class Work(NamedTuple):
@@ -37,6 +36,15 @@ class Work(NamedTuple):
     answers: dict[str, list[Answer]]  # by exercise
     unread: list[str]  # what may hold answers but could not be read, and why
     ignored: list[str]  # files in which there was no answer
+
+
+@contextmanager
+def scratch_folder() -> Iterator[str]:
+    folder = tempfile.mkdtemp(prefix="hoge-np-")
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)  # Windows can hold a killed process's files for a while
 
 
 def unzip(archive: Path, folder: Path, room: int) -> int:

@@ -8,14 +8,16 @@ from html import escape
 TEX = {
     "Â": r"\hat A", "∘": r"\circ", "‖": r"\Vert", "Σ": r"\sum", "σ": r"\sigma", "β": r"\beta", "γ": r"\gamma",
     "ε": r"\varepsilon", "−": "-", "·": r"\cdot", "…": r"\dots", "←": r"\leftarrow", "²": "^2", "₂": "_2",
-    "ᵀ": r"^\top", "√": r"\operatorname{sqrt}", "\\": r"\backslash", **{c: "\\" + c for c in "{}$%#&"},
+    "ᵀ": r"^\top", "√": r"\sqrt", "\\": r"\backslash", **{c: "\\" + c for c in "{}$%#&"},
 }  # fmt: skip
 ASCII = {
     "Â": "A_hat", "∘": "*", "‖": "||", "Σ": "sum", "σ": "sigma", "β": "beta", "γ": "gamma", "ε": "epsilon",
     "−": "-", "←": "<-", "₂": "_2", "ᵀ": ".T", "√": "sqrt", "∂": "d", "′": "'",
 }  # fmt: skip
-# A name with any subscript, an exponent or bracketed subscript, a number such as 1e-5, or one sign.
-TOKEN = r"[A-Za-zβγ]\w*(?<![_²₂ᵀ])|[_^](?:\(.*?\)|−?[0-9/]+|−?[a-z])|[0-9.]+e-[0-9]+|."
+# A name with any subscript, an exponent or bracketed subscript, a root, a number such as 1e-5, or one sign.
+TOKEN = (
+    r"[A-Za-zβγ]\w*(?<![_²₂ᵀ])|[_^](?:\(.*?\)|−?[0-9/]+|−?[a-z])|√\((?:[^()]|\(.*?\))*\)|[0-9.]+e-[0-9]+|."
+)
 
 
 def printable(text: str) -> str:
@@ -53,8 +55,8 @@ def tex(equation: str) -> str:
 
 
 def tex_of_token(token: str) -> str:
-    if token[0] in "_^":
-        return token[0] + "{" + tex(token[1:].strip("()")) + "}"
+    if token[0] in "_^√":
+        return TEX.get(token[0], token[0]) + "{" + tex(re.sub(r"^\((.*)\)$", r"\1", token[1:])) + "}"
     if number := re.fullmatch(r"([0-9.]+)e(-[0-9]+)", token):
         return rf"{number[1]} \cdot 10^{{{number[2]}}}".removeprefix(r"1 \cdot ")
     # W0, Wr and β1 have a subscript, as have W1_2 and score_ij. But reset_candidate is one name.

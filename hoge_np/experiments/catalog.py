@@ -11,7 +11,7 @@ from typing import Any
 
 from hoge_np.errors import HogeError
 from hoge_np.experiments.lab import Lab, Record
-from hoge_np.files import check_free, write_file
+from hoge_np.files import check_free, write_files
 from hoge_np.plot.style import as_bytes
 from hoge_np.version import __version__
 
@@ -77,8 +77,7 @@ def reproduce(
     lines = ",\n".join(json.dumps(record) for record in records)
     data = f'{{"format_version": {FORMAT_VERSION}, "hoge_np": "{__version__}", "records": [\n{lines}\n]}}\n'
     contents: list[Any] = [data, f"{table(name, records)}\n", as_bytes(picture(name, records))]
-    for path, content in zip(files, contents, strict=True):
-        write_file(path, content, overwrite=overwrite)
+    write_files(dict(zip(files, contents, strict=True)), overwrite=overwrite)
     return records
 
 

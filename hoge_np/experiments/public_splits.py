@@ -9,7 +9,7 @@ from hoge_np.arrays import Array
 from hoge_np.data.named import PLANETOID
 from hoge_np.experiments.architectures import learned_model, searches
 from hoge_np.experiments.lab import Lab, Record, adaptive_gates
-from hoge_np.experiments.records import accuracy, by, by_graph, grid
+from hoge_np.experiments.records import accuracy, by, by_graph
 from hoge_np.sweeps.summaries import markdown, spread
 
 # Cora, Citeseer, Pubmed. From the MixHop and N-GCN papers; the consistency row's are GRAND's.
@@ -66,17 +66,6 @@ def table(records: list[Record]) -> str:
     for model, runs in by(records, "model").items():
         rows.append([model, len(runs) // len(names), *map(cell, by(runs, "graph").values())])
     return markdown(["all runs (best half, published)", "runs", *names], rows)
-
-
-def headline(records: list[Record]) -> str:
-    """The README's table: the plain mean of all runs, with any published figure in brackets."""
-
-    def cell(runs: list[Record]) -> str:
-        return spread(accuracy(runs)) + (f" ({theirs})" if (theirs := published(runs[0])) else "")
-
-    models = ["GCN", "MixHop", "MixHop, learned", "AHOGE", "AHOGE + consistency"]
-    shown = [run | {"title": run["graph"].title()} for run in records if run["model"] in models]
-    return grid("", shown, "model", "title", cell)
 
 
 def draw(records: list[Record]) -> Any:

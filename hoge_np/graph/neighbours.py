@@ -1,7 +1,7 @@
 """Each node's neighbours, without the node itself: their mean, and features that describe their shape."""
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import csr_array, diags_array, triu
 
 from hoge_np.arrays import Array, Sparse
 from hoge_np.graph.adjacency import compact
@@ -12,15 +12,14 @@ PATHS_AT_ONCE = 5_000_000  # bounds the memory of counting triangles
 
 def neighbour_mean(adjacency: Sparse) -> Sparse:
     """M: row i averages the other nodes that i listens to, by their edges' weights. With none, it is zero."""
-    mean = selected(adjacency, np.not_equal(*coordinates(adjacency)))
+    mean = without_loops(adjacency)
     mean.data /= np.repeat(mean.sum(axis=1), np.diff(mean.indptr))
     return compact(mean, np.float32)
 
 
 def structural_features(adjacency: Sparse) -> Array:
     """(nodes, 4), as in `STRUCTURAL_NAMES`, where log is log(1 + x). Directions, weights and loops are ignored."""
-    both_ways = csr_array(adjacency + adjacency.T)
-    links = selected(both_ways, np.not_equal(*coordinates(both_ways)))
+    links = without_loops(adjacency + adjacency.T)
     links.data[:] = 1
     degree, count = links.sum(axis=1), triangles(links)
     neighbour_degree = links @ degree / np.maximum(degree, 1)
@@ -34,11 +33,10 @@ def triangles(links: Sparse) -> Array:
     A² would join every pair of a hub's neighbours. So each edge is pointed at its end of higher degree. No
     node then has more than √(2 · edges) arrows leaving it, and each triangle is one a → b → c with a → c.
     """
-    rank = np.argsort(np.argsort(np.diff(links.indptr), kind="stable"))
-    rows, columns = coordinates(links)
-    up = selected(links, rank[rows] < rank[columns])
+    order = np.argsort(np.diff(links.indptr), kind="stable")
+    up = triu(links[order][:, order], format="csr")
     from_a_to_c, from_b_to_c = closed_paths(up, up), closed_paths(csr_array(up.T), up)
-    return from_a_to_c[0] + from_a_to_c[1] + from_b_to_c[0]
+    return (from_a_to_c[0] + from_a_to_c[1] + from_b_to_c[0])[np.argsort(order)]
 
 
 def closed_paths(first: Sparse, up: Sparse) -> tuple[Array, Array]:
@@ -53,11 +51,5 @@ def closed_paths(first: Sparse, up: Sparse) -> tuple[Array, Array]:
     return starts, ends
 
 
-def coordinates(matrix: Sparse) -> tuple[Array, Array]:
-    """The row and the column of each stored entry."""
-    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr)), matrix.indices
-
-
-def selected(matrix: Sparse, kept: Array) -> Sparse:
-    rows, columns = coordinates(matrix)
-    return csr_array(coo_array((matrix.data[kept], (rows[kept], columns[kept])), shape=matrix.shape))
+def without_loops(matrix: Sparse) -> Sparse:
+    return csr_array(matrix - diags_array(matrix.diagonal()))

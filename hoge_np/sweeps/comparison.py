@@ -127,7 +127,7 @@ class Comparison:
         if untested := unscored(self.graph, np.concatenate(self._nodes("test")), "test"):
             notes.append(f"{untested} The figures are about the other classes.")
         if left_out := [name for name in CONTENDERS if name not in self.contenders]:
-            notes.append(f"The answers take no account of the rows left out: {', '.join(left_out)}.")
+            notes.append(f"The answers ignore the rows that were left out: {', '.join(left_out)}.")
         quoted = [row for found in self.answers.values() for row in (found.challenger, found.control)]
         judged = [run for row in (*quoted, self.recommendation.name) for run in self.runs.get(row, ())]
         if 2 * sum(map(cut_short, judged)) >= len(judged):

@@ -15,8 +15,8 @@ from hoge_np.ops.penalties import column_norms
 from hoge_np.optim import BETA2, EPSILON, adam_init, adam_step
 from hoge_np.progress import progress_bar
 from hoge_np.training.batches import Batch, batches_for
-from hoge_np.training.feeding import training_input
 from hoge_np.training.fit import fit
+from hoge_np.training.inputs import training_input
 from hoge_np.training.limits import FROM_ZERO, MOST_WIDTH, check_count, within
 from hoge_np.training.loop import check_finite, supervised_gradients
 from hoge_np.training.objective import evaluate

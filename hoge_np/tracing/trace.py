@@ -9,7 +9,7 @@ from typing import Any
 
 from hoge_np.arrays import Array, dense
 from hoge_np.errors import HogeError
-from hoge_np.files import check_free
+from hoge_np.files import write_files
 from hoge_np.graph import Graph
 from hoge_np.tracing.locating import WrongLine
 from hoge_np.tracing.page import Page, data_of, joined
@@ -88,9 +88,8 @@ class Trace:
 
     def worksheet(self, path: str | Path, *, seed: int = 0, overwrite: bool = False) -> None:
         """Write problems to print, and beside them their key: sheet.html has sheet-key.html."""
-        check_free(paths := [Path(path), key_path(path)], overwrite)
-        for page, own in zip(sheet_and_key(self, seed), paths, strict=True):
-            page.save(own, overwrite=overwrite)
+        sheet, key = sheet_and_key(self, seed)
+        write_files({Path(path): sheet.html, key_path(path): key.html}, overwrite=overwrite)
 
     def _repr_html_(self) -> str:
         return self.page()._repr_html_()

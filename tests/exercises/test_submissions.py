@@ -149,8 +149,8 @@ def test_a_folder_that_cannot_be_removed_does_not_end_the_marking(monkeypatch):
 
     with monkeypatch.context() as patch, scratch_folder() as folder:
         patch.setattr(os, "rmdir", refuse)
-    assert folder.exists()
-    folder.rmdir()
+    assert os.path.isdir(folder)
+    os.rmdir(folder)
 
 
 def test_an_instructors_exercise_goes_from_init_to_gradescope(cli, tmp_path):

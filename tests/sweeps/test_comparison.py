@@ -333,7 +333,7 @@ def test_the_printed_command_trains_the_recommended_model(cli, lopsided, name, t
     ("options", "words"),
     [
         ({"splits": range(1)}, "at least two runs"),
-        ({"splits": 5}, r"such as range\(5\)"),
+        ({"splits": 5}, r"splits=range\(5\)"),
         ({"splits": [SPLITS[0], SPLITS[0]._replace(test=[])]}, "validation and test nodes"),
         ({"splits": [SPLITS[0], SPLITS[0]._replace(validation=[])]}, "validation and test nodes"),
         ({"metric": "f2"}, "metric"),
@@ -345,7 +345,7 @@ def test_the_printed_command_trains_the_recommended_model(cli, lopsided, name, t
     ],
 )
 def test_bad_arguments_are_refused_before_any_training(lopsided, options, words, monkeypatch):
-    monkeypatch.delattr(comparison, "run_heat")
+    monkeypatch.delattr(comparison, "Workers")
     with pytest.raises(hg.HogeError, match=words):
         hg.compare(lopsided, **options)
 

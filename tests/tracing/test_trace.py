@@ -85,7 +85,7 @@ def test_a_chosen_size_graph_and_weights_are_kept_and_the_seed_changes_only_weig
     [
         (("gcn", hg.Graph(np.eye(13), labels=np.arange(13) % 2)), {}, "at most 12 nodes"),
         (("gcn", hg.Graph(np.eye(3))), {}, "needs a label"),
-        (("gcn", "karate"), {}, "needs a Graph"),
+        (("gcn", "karate"), {}, "Expected a Graph"),
         (("gcn",), {"params": {"W0": np.eye(2)}}, "these shapes"),
         ((hg.AHOGE(width=64, depth=8),), {}, "too large to trace"),
     ],

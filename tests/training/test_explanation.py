@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import hoge_np as hg
-from hoge_np.training import neighbourhood
+from hoge_np.training import explanation
 from hoge_np.training.descriptions import BUILT_IN
 from hoge_np.training.explanation import by_size, position
 from tests.training.test_outside_models import EdgeSum, Textbook
@@ -129,9 +129,9 @@ def test_a_textbook_model_is_told_what_to_add_and_is_then_explained(planted):
 
 def test_the_model_is_given_only_the_neighbourhood(planted, monkeypatch):
     run = hg.fit(hg.AHOGE(), planted, epochs=1)
-    monkeypatch.setattr(neighbourhood, "MOST_CELLS", 3 * 7)
+    monkeypatch.setattr(explanation, "MOST_CELLS", 3 * 7)
     assert len(run.explain(planted, "a0").neighbours) == 2
-    monkeypatch.setattr(neighbourhood, "MOST_CELLS", 3 * 7 - 1)
+    monkeypatch.setattr(explanation, "MOST_CELLS", 3 * 7 - 1)
     with pytest.raises(hg.HogeError, match="draws on 3 nodes"):
         run.explain(planted, "a0")
 

@@ -15,7 +15,7 @@ from hoge_np import Graph, Run, load_run
 from hoge_np.cli import options, outputs
 from hoge_np.cli.source import add_source, load_source
 from hoge_np.data.reading import WARNING
-from hoge_np.files import csv_text, write_csv
+from hoge_np.files import csv_file, csv_text, write_files
 from hoge_np.training.abilities import reads_labels
 from hoge_np.training.metrics import METRICS, TITLES
 
@@ -48,9 +48,8 @@ def write_predictions(args: argparse.Namespace, trained: Run, graph: Graph, path
             sys.stdout.reconfigure(encoding="utf-8")  # a file or a pipe, whatever the console's code page
         print(csv_text(tables[0]), end="")
         return
-    for path, rows in zip(paths, tables, strict=False):
-        write_csv(path, rows, overwrite=args.overwrite)
-        print(f"wrote {path}")
+    write_files(dict(zip(paths, map(csv_file, tables), strict=False)), overwrite=args.overwrite)
+    print(*(f"wrote {path}" for path in paths), sep="\n")
 
 
 def scores(trained: Run, graph: Graph) -> list[str]:
@@ -75,5 +74,7 @@ def scores(trained: Run, graph: Graph) -> list[str]:
     if not reads_labels(trained.model):
         lines.append("Any that the model was trained on are counted too, and make these figures too high.")
     if unknown := np.count_nonzero(truth >= len(known)):
-        lines.append(f"{WARNING}{unknown:,} of them count as wrong: the model has no class {new[0]!r}.")
+        lines.append(
+            f"{WARNING}{unknown:,} of them count as wrong: the model has no class such as {new[0]!r}."
+        )
     return lines

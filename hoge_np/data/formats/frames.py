@@ -47,6 +47,9 @@ def read_sheet(path: Path, role: str, reading: Reading) -> str:
         named = [name for name in book.sheet_names if plain(name) == role]
         sheet = (named or book.sheet_names)[0]
         if len(book.sheet_names) > 1 and not named:
-            reading.warn(f"{path} has no sheet {role!r}, so the first of {some(book.sheet_names)} was read")
+            sheets = some(book.sheet_names)
+            reading.warn(
+                f"of the sheets {sheets} in {path}, the first was read. To choose another, call it {role!r}"
+            )
         cells = pandas.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
     return cells.to_csv(header=False, index=False, lineterminator="\n")

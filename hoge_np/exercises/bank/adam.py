@@ -33,7 +33,7 @@ def adam(r: Router, weight: Array, gradient: Array, moments: Moments, lr: float)
     are too small by a known factor, which is divided out. Take β1 = 0.9, β2 = 0.999 and ε = 1e-8.
 
         t ← t + 1        m ← β1 m + (1 − β1) g        v ← β2 v + (1 − β2) g²
-        w ← w − lr · (m / (1 − β1^t)) / (sqrt(v / (1 − β2^t)) + ε)
+        w ← w − lr · (m / (1 − β1^t)) / (√(v / (1 − β2^t)) + ε)
 
     weight, gradient, m and v all have one shape.
 

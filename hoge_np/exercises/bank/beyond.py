@@ -32,7 +32,11 @@ def pair_scores(r: Router, h: Array, pairs: Array) -> Array:
     return r.rival("overwrite", text, out, lambda: first * second).sum(axis=1)
 
 
-@backward_of(ops.link_loss, lambda d: {"scores": d.normal(d.nodes), "truth": d.rng.permutation(d.nodes) % 2})
+@backward_of(
+    ops.link_loss,
+    lambda d: {"scores": d.normal(d.nodes), "truth": d.rng.permutation(d.nodes) % 2},
+    helpers=(),
+)
 def link_loss(r: Router, scores: Array, truth: Array) -> Array:
     """Cross-entropy for yes or no
 

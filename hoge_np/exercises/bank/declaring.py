@@ -33,10 +33,12 @@ def backward_of(
             layouts[name] = f"d_{name}"
     # The student sees the cache's class, the forward pass, and any helper that is no exercise's answer.
     cache = get_args(inspect.signature(forward).return_annotation)[1]
-    tools = [helper for helper in fields.get("helpers", ()) if not helper.__name__.endswith("_backward")]
+    solution = forward.__globals__[f"{forward.__name__}_backward"]
+    helpers = fields.setdefault("helpers", called_by(solution))
+    tools = [helper for helper in helpers if not helper.__name__.endswith("_backward")]
     defaults = {
         "forward": forward,
-        "solution": forward.__globals__[f"{forward.__name__}_backward"],
+        "solution": solution,
         "shown": tuple(filter(None, (cache, forward, *tools))),
         "returns": tuple(layouts.values()),
         "judged": tuple(labels_of({name: layouts[name] for name in example if name in layouts})),
@@ -48,6 +50,13 @@ def backward_of(
 def value_of(solution: Callable, draw: Callable, **fields: Any) -> Callable:
     """Decorates the routed twin of a solution, and makes it the exercise of that name."""
     return lambda routed: ValueExercise(solution=solution, draw=draw, **told_by(routed) | fields)
+
+
+def called_by(solution: Any) -> tuple:
+    """The library's functions that a solution calls, which an answer may call too."""
+    names = dict.fromkeys(re.findall(r"[ (](\w+)\(", inspect.getsource(solution))[1:])
+    found = (solution.__globals__.get(name) for name in names)
+    return tuple(x for x in found if getattr(x, "__module__", "").startswith("hoge_np."))
 
 
 def told_by(routed: Callable) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from hoge_np import ops
 from hoge_np.arrays import Array, Sparse
 from hoge_np.exercises.bank.declaring import backward_of
 from hoge_np.exercises.rivals import Router
-from hoge_np.ops.edges import over_edges, to_edges
 from hoge_np.ops.normalize import row_means
 
 
@@ -52,7 +51,6 @@ def bias(r: Router, h: Array, bias: Array) -> Array:
 @backward_of(
     ops.layer_norm,
     lambda d: {"shift": d.normal(d.width), "gain": d.normal(d.width), "h": d.hidden()},
-    helpers=(row_means,),
 )
 def layer_norm(r: Router, h: Array, gain: Array, shift: Array) -> Array:
     """Each entry moves its whole row
@@ -81,7 +79,6 @@ def layer_norm(r: Router, h: Array, gain: Array, shift: Array) -> Array:
 @backward_of(
     ops.edge_softmax,
     lambda d: {"pattern": (pattern := d.a_hat()), "scores": d.normal(pattern.nnz)},
-    helpers=(to_edges, over_edges),
 )
 def edge_softmax(r: Router, scores: Array, pattern: Sparse) -> Array:
     """A softmax over each node's edges
@@ -103,7 +100,6 @@ def edge_softmax(r: Router, scores: Array, pattern: Sparse) -> Array:
 @backward_of(
     ops.propagate_weighted,
     lambda d: {"pattern": (pattern := d.a_hat()), "h": d.hidden(), "entries": d.normal(pattern.nnz)},
-    helpers=(to_edges,),
 )
 def sparse_entries(r: Router, h: Array, entries: Array, pattern: Sparse) -> Array:
     """A hop whose matrix is learned

@@ -5,10 +5,6 @@ from hoge_np.arrays import Array, Params, Sparse
 from hoge_np.exercises.bank.declaring import backward_of
 from hoge_np.exercises.exercise import Draw
 from hoge_np.exercises.rivals import Router
-from hoge_np.models.gated_units import HighOrderCache
-from hoge_np.ops import blend_backward, propagate_backward, sigmoid_backward, tanh_backward
-
-UNIT_HELPERS = blend_backward, propagate_backward, sigmoid_backward, models.reset_candidate_backward
 
 
 @backward_of(
@@ -32,7 +28,6 @@ def blend(r: Router, gate: Array, kept: Array, fresh: Array) -> Array:
 @backward_of(
     models.reset_candidate,
     lambda d: d.gates("w_reset", "u_reset") | {"own": d.hidden(), "near": d.hidden()},
-    helpers=(sigmoid_backward, tanh_backward),
 )
 def reset_gate(r: Router, own: Array, near: Array, w_reset: Array, u_reset: Array) -> Array:
     """Inputs that reach the output by two paths
@@ -64,7 +59,6 @@ def candidate(r: Router, own: Array, near: Array, w_reset: Array, u_reset: Array
 @backward_of(
     models.first_order_unit,
     lambda d: {"params": d.gates("Wr", "Ur", "Wz", "Uz"), "h": d.hidden(), "a_hat": d.a_hat()},
-    helpers=UNIT_HELPERS,
     judged=("d_Wz", "d_Uz", "d_Wr", "d_Ur", "d_h"),
 )
 def first_order_unit(r: Router, h: Array, a_hat: Sparse, params: Params) -> Array:
@@ -98,8 +92,6 @@ def draw_high_order(d: Draw) -> dict:
 @backward_of(
     models.high_order_unit,
     draw_high_order,
-    helpers=(*UNIT_HELPERS, models.Highway),
-    shown=(models.Highway, HighOrderCache, models.high_order_unit),
     gradients={"highway": models.Highway._make(["d_h1", "d_score"])},
     judged=("d_h1", "d_score", "d_Ua", "d_Wr", "d_Ur", "d_h"),
 )

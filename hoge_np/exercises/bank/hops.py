@@ -35,7 +35,6 @@ def any_activation(d: Draw) -> dict[str, ops.Activation]:
 @backward_of(
     models.gcn_layer,
     lambda d: {"weight": d.normal(d.width, d.outputs)} | propagate.draw(d) | any_activation(d),
-    helpers=(ops.linear_backward, ops.propagate_backward),
     reachable=(ops.relu_backward, ops.tanh_backward),
 )
 def gcn_layer(r: Router, h: Array, a_hat: Sparse, weight: Array, activation: ops.Activation) -> Array:
@@ -85,7 +84,6 @@ def draw_power_layer(d: Draw) -> dict:
 @backward_of(
     models.power_layer,
     draw_power_layer,
-    helpers=(ops.linear_backward, ops.propagate_power_backward),
     reachable=(ops.relu_backward, ops.tanh_backward),
     gradients={"weights": {j: f"d_W{j}" for j in range(3)}},
 )
@@ -111,6 +109,7 @@ def power_layer(r: Router, h: Array, blocks: list, weights: dict, activation: op
 @backward_of(
     models.weighted_output,
     lambda d: {"h": d.normal(d.nodes, (d.count + 1) * d.outputs), "scores": d.normal(d.count + 1)},
+    helpers=(),
 )
 def weighted_output(r: Router, h: Array, scores: Array) -> Array:
     """A softmax in the middle of a network
@@ -139,7 +138,6 @@ def lasso_of_live_columns(weight: Array, strength: float) -> tuple[Array, Penalt
 @backward_of(
     ops.group_lasso,
     lambda d: {"weight": d.hidden() * (np.arange(d.width) != 1), "strength": d.rng.uniform(0.2, 0.8)},
-    helpers=(column_norms,),
     forward=lasso_of_live_columns,
 )
 def group_lasso(r: Router, weight: Array, strength: float) -> Array:

@@ -46,9 +46,7 @@ def draw_stack(weights: tuple[str, ...], start: str, d: Draw) -> dict:
     return {"params": d.gates(*weights), start: d.hidden(), "a_hat": d.a_hat(), "repeats": d.count}
 
 
-@backward_of(
-    shared_stack, partial(draw_stack, ("Wr", "Ur", "Wz", "Uz"), "h"), helpers=(first_order_unit_backward,)
-)
+@backward_of(shared_stack, partial(draw_stack, ("Wr", "Ur", "Wz", "Uz"), "h"))
 def shared_weights(r: Router, h: Array, a_hat: Sparse, params: Params, repeats: int) -> Array:
     """The same weights in every layer
 
@@ -98,9 +96,7 @@ def highway_stack_backward(d_out: Array, cache: StackCache) -> tuple[Array, Para
     return d_h1 + d_score @ cache.params["Wa"].T + d_h, grads
 
 
-@backward_of(
-    highway_stack, partial(draw_stack, ("Wr'", "Ur'", "Ua", "Wa"), "h1"), helpers=(high_order_unit_backward,)
-)
+@backward_of(highway_stack, partial(draw_stack, ("Wr'", "Ur'", "Ua", "Wa"), "h1"))
 def highway(r: Router, h1: Array, a_hat: Sparse, params: Params, repeats: int) -> Array:
     """One value that feeds every layer
 

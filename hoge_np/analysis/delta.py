@@ -34,7 +34,10 @@ def mixing_weights(alphas: Sequence[float], features: int) -> tuple[LayerWeights
 
 
 def delta_weights(features: int) -> tuple[LayerWeights, LayerWeights]:
-    """The mixing γ = (0, 1, −1). The first layer's power 0 is unused, so it is set to zero."""
+    """The weights of two power layers that compute the delta operator.
+
+    They mix with γ = (0, 1, −1). The first layer's power 0 is unused, so it is set to zero.
+    """
     first, second = mixing_weights((0, 1, -1), features)
     return first | {0: np.zeros((features, features))}, second
 
@@ -42,7 +45,7 @@ def delta_weights(features: int) -> tuple[LayerWeights, LayerWeights]:
 def run_power_layers(
     weights: tuple[LayerWeights, LayerWeights], a_hat: Sparse, x: Array, activation: Activation = RELU
 ) -> Array:
-    """Both layers, through the same `power_layer` that MixHop trains. The second has no activation."""
+    """Apply such weights to x, with the `power_layer` that MixHop trains. The second layer has no activation."""
     first, second = weights
     h, _ = power_layer(x, [a_hat] * max(first), first, activation)
     out, _ = power_layer(h, [a_hat] * max(second), second, IDENTITY)

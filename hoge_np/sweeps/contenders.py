@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hoge_np import models
+from hoge_np.data.words import plain
 from hoge_np.errors import HogeError
 from hoge_np.training.catalog import as_model, describe
 
@@ -70,18 +71,13 @@ def contenders(added: Any, without: str | Sequence[str] = ()) -> dict[str, Conte
         found[name] = Contender(kind_of(model), "a model that you added", model)
     names = [name for name in found if name != BASELINE]
     for unwanted in [without] if isinstance(without, str) else without:
-        matches = [name for name in names if letters(unwanted) == letters(name)]
+        matches = [name for name in names if plain(str(unwanted)) == plain(name)]  # deep-mixhop will do
         if not matches:
             raise HogeError(f"Cannot leave out {unwanted!r}. The rows are: {', '.join(names)}.")
         found.pop(matches[0], None)
     if len(found) == 1:
         raise HogeError("Every row has been left out, so there is nothing to compare.")
     return found
-
-
-def letters(name: Any) -> str:
-    """Rows are named as `--model` names them, too: deep-mixhop is DeepMixHop."""
-    return "".join(filter(str.isalnum, str(name).lower()))
 
 
 def kind_of(model: Any) -> str:

@@ -1,8 +1,7 @@
 """`tune`: choosing a model and its settings on validation."""
 
-import dataclasses
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -198,6 +197,5 @@ def rank(row: Mapping[str, Any]) -> float:
 
 def finished(run: Run, graph: Graph, split: Split) -> Run:
     """The winner with its test score. Its epochs become those that it ran, so that `fit` can repeat it exactly."""
-    if len(run.history) < run.settings.epochs and run.params:
-        run = dataclasses.replace(run, settings=dataclasses.replace(run.settings, epochs=len(run.history)))
-    return tested(dataclasses.replace(run, split=split), graph, split)
+    epochs = len(run.history) if run.params else run.settings.epochs
+    return tested(replace(run, split=split, settings=replace(run.settings, epochs=epochs)), graph)

@@ -29,7 +29,7 @@ def frame_picture(body: BeautifulSoup, picture: Tag) -> None:
     if figure.text.strip():
         return
     figure.name, figure["class"] = "figure", ["drawing"]
-    picture.wrap(element(body, "div", "panels"))
+    picture.wrap(element(body, "div", "scroll")).wrap(element(body, "div", "panels scroller"))
     if after and after.name == "p" and after.em and after.em.text == after.text:
         after.em.unwrap()
         after.name = "figcaption"

@@ -120,6 +120,12 @@ def test_pages_fit_a_phone(chromium, book):
     assert len(faults) > 5 and not {name: found for name, found in faults.items() if found}
 
 
+def test_the_manuals_wide_drawings_do_not_shrink_on_a_phone(chromium, book):
+    chromium.open(book / "docs" / "results.html", PHONE)
+    scales = chromium.run("[...document.querySelectorAll('article img')].map(i => i.width / i.naturalWidth)")
+    assert min(scales) > 0.5
+
+
 def test_firefox_fits_a_lesson_on_a_phone(firefox, book):
     firefox.open(lesson(book, 14), PHONE)
     assert not firefox.run(NARROW_FAULTS)

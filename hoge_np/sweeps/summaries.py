@@ -66,7 +66,8 @@ class Difference(NamedTuple):
 
     def __format__(self, spec: str) -> str:
         spec = spec or ".1f"
-        return f"{self.mean:+{spec}} ± {self.margin:{spec}}"
+        mean = float(format(self.mean, spec)) + 0.0  # or a tiny loss would show as -0.0
+        return f"{mean:+{spec}} ± {self.margin:{spec}}"
 
 
 def margin(error: float, freedom: float) -> float:

@@ -12,7 +12,7 @@ from hoge_np.experiments.lab import Lab
 from hoge_np.experiments.public_splits import best_half
 from hoge_np.experiments.random_splits import random_split
 from hoge_np.experiments.sparsity import thinned
-from hoge_np.sweeps.summaries import difference, paired_difference
+from hoge_np.sweeps.summaries import Difference, difference, paired_difference
 
 
 @pytest.mark.parametrize("name", experiments.NAMES)
@@ -94,3 +94,7 @@ def test_the_intervals_are_those_of_the_t_tests():
         (paired_difference(a, b), stats.ttest_rel(a, b)),
     ]:
         assert np.allclose([ours.mean - ours.margin, ours.mean + ours.margin], theirs.confidence_interval())
+
+
+def test_a_difference_that_rounds_to_zero_has_no_minus_sign():
+    assert [f"{Difference(mean, 1.14)}" for mean in (-0.04, -0.06)] == ["+0.0 ± 1.1", "-0.1 ± 1.1"]

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import hoge_np as hg
-from hoge_np.files import write_file
+from hoge_np.files import write_file, write_files
 from hoge_np.training import saving
 
 KEPT = Path(__file__).parent / "saved"
@@ -153,3 +153,17 @@ def test_a_gat_saved_without_biases_opens_with_zeros(tmp_path):
             tmp_path / "old.npz", **{key: arrays[key] for key in arrays if not key.startswith("params/b")}
         )
     assert np.array_equal(hg.load_run(tmp_path / "old.npz").probabilities(graph), run.probabilities(graph))
+
+
+def test_several_files_are_replaced_together_or_not_at_all(tmp_path, monkeypatch):
+    def until_the_disk_is_full(draft, content):
+        if "key" in draft.name:
+            raise OSError(28, "No space left on device")
+        draft.write_text("new")
+
+    paths = [tmp_path / "sheet.html", tmp_path / "key.html"]
+    write_files(dict.fromkeys(paths, "old"))
+    monkeypatch.setattr(type(tmp_path), "write_bytes", until_the_disk_is_full)
+    with pytest.raises(hg.HogeError, match="key.html: No space"):
+        write_files(dict.fromkeys(paths, "new"), overwrite=True)
+    assert {path: path.read_text() for path in tmp_path.iterdir()} == dict.fromkeys(paths, "old")

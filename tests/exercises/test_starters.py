@@ -54,6 +54,11 @@ def test_every_exercise_has_a_lesson_and_the_first_release_keeps_its_file_names(
     assert written == ["ex01_linear.py", "ex19_adam.py", "ex22_bug_shared_weights.py"]
 
 
+def test_a_class_is_shown_before_the_function_that_takes_it():
+    text = starter(find("high-order-unit"))
+    assert text.index("class Highway") < text.index("def high_order_unit(")
+
+
 def test_an_answer_for_the_whole_graph_trains_with_the_defaults(communities):
     mine = hg.fit(hg.AHOGE(first_unit_backward=function("first-order-unit")), communities, epochs=5)
     ours = hg.fit(hg.AHOGE(), communities, epochs=5)

@@ -32,6 +32,7 @@ def backward_of(
         elif kind_of(example[name]) == FLOATS:
             layouts[name] = f"d_{name}"
     # The student sees the cache's class, the forward pass, and any helper that is no exercise's answer.
+    # Classes come before the functions that use them.
     cache = get_args(inspect.signature(forward).return_annotation)[1]
     solution = forward.__globals__[f"{forward.__name__}_backward"]
     helpers = fields.setdefault("helpers", called_by(solution))
@@ -39,7 +40,7 @@ def backward_of(
     defaults = {
         "forward": forward,
         "solution": solution,
-        "shown": tuple(filter(None, (cache, forward, *tools))),
+        "shown": tuple(sorted(filter(None, (cache, forward, *tools)), key=inspect.isfunction)),
         "returns": tuple(layouts.values()),
         "judged": tuple(labels_of({name: layouts[name] for name in example if name in layouts})),
         "paths": {label: path for path, label in leaves((), layouts).items()},

@@ -9,6 +9,7 @@ import pytest
 
 import hoge_np as hg
 from hoge_np import exercises
+from hoge_np.cli.main import main
 from hoge_np.exercises.answers import load_answer
 from hoge_np.exercises.bank import find
 from hoge_np.exercises.typesetting import markdown
@@ -113,16 +114,17 @@ def test_a_model_is_sent_to_the_gradient_checker():
         exercises.check("mixhop", hg.MixHop())
 
 
-def test_a_console_without_greek_gets_the_signs_spelt_out(monkeypatch):
+def test_a_console_without_greek_gets_the_signs_spelt_out(monkeypatch, tmp_path):
     monkeypatch.setattr(
         sys, "stdout", console := io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)
     )
     monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
     exercises.show("reset-gate")
     print(exercises.check("propagate", lambda d, c: c.a_hat @ d), exercises.hint("sigmoid", 2))
-    assert all(
-        text in console.buffer.getvalue().decode("cp1252") for text in ("tanh(N + R * H)", "`Â.T`", "sigma'")
-    )
+    monkeypatch.chdir(tmp_path)
+    main(["exercises", "hint", "linear"])
+    shown = console.buffer.getvalue().decode("cp1252")
+    assert all(text in shown for text in ("tanh(N + R * H)", "`Â.T`", "sigma'", "= sum_j X"))
 
 
 def test_equations_are_typeset_and_shapes_stay_words():

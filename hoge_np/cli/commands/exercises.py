@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hoge_np import exercises
-from hoge_np.cli.options import add_json, add_overwrite, add_value, at_least
+from hoge_np.cli.options import add_json, add_out, add_overwrite, add_value, at_least
 from hoge_np.cli.outputs import guard
 from hoge_np.cli.printing import print_json
 from hoge_np.errors import HogeError
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("check", "--gradescope", "FILE", "mark on fresh cases, and write Gradescope's results.json here")
     add("hint", "name", "NAME", "the exercise")
     add("grade", "submissions", "SUBMISSIONS", "a folder or zip, with a folder, zip or notebook per student")
-    add("grade", "--out", "FILE", "the marks", default="marks.csv")
+    add_out(sub["grade"], "FILE", "the marks", default="marks.csv")
     add("grade", "--seed", "S", "repeat a marking (default: fresh cases)", type=at_least(0))
     add("init grade", "--only", "NAME", "only these exercises", nargs="+", default=())
     add("init check", "--student", "ID", "the id from which `your-layer` is made")
@@ -46,7 +46,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("check grade", "--megabytes", "MB", "memory for each answer", type=int, default=folders.MEGABYTES)
     add_json(sub["check"])
     add_overwrite(sub["check"])
-    add_overwrite(sub["grade"])
 
 
 def run(args: argparse.Namespace) -> int | None:
@@ -114,12 +113,11 @@ def print_progress(marked: marks.Marked) -> None:
 
 def hint(args: argparse.Namespace) -> None:
     """Give the next of an exercise's three hints. A hidden file in the current folder keeps count."""
-    exercise, seen = find(args.name, args.bank), {}
-    name = exercise.name
+    name, seen = find(args.name, args.bank).name, {}
     with suppress(OSError, ValueError, TypeError, AttributeError):  # missing or damaged: start again
         seen = {key: max(0, int(count)) for key, count in json.loads(Path(HINTS_SEEN).read_bytes()).items()}
     seen[name] = min(3, seen.get(name, 0) + 1)
-    print(f"Hint {seen[name]} of 3: {exercise.hints[seen[name] - 1]}")
+    print(f"Hint {seen[name]} of 3: {exercises.hint(name, seen[name], bank=args.bank)}")
     write_file(HINTS_SEEN, json.dumps(seen), overwrite=True)
 
 

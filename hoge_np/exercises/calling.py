@@ -20,7 +20,10 @@ from hoge_np.tracing.source import place
 
 
 class Call(NamedTuple):
-    results: dict[str, Array | None]  # by label; None where there was no array of numbers
+    """One trial, and what the answer made of it."""
+
+    trial: Trial
+    results: dict[str, Any]  # by label; None where there was no array of numbers
     changed: list[str]  # the inputs that it wrote into
     borrowed: set[str]
 
@@ -63,12 +66,7 @@ def call(exercise: Exercise, function: Callable, trial: Trial, arguments: tuple)
     changed = [name for name, x in before.items() if name not in after or not np.array_equal(x, after[name])]
     # A list that was reordered moves all its arrays. Blame the list.
     changed = [name.partition("[")[0] if ".layers[" in name else name for name in changed]
-    return Call(read_results(exercise, trial, returned), changed, borrowed)
-
-
-def read_results(exercise: Exercise, trial: Trial, returned: Any) -> dict[str, Array | None]:
-    results: dict = {label: as_array(x) for label, x in exercise.unpack(returned).items()}
-    return dict(trial.consequences(results)) if trial.consequences else results
+    return Call(trial, trial.consequences(exercise.unpack(returned)), changed, borrowed)
 
 
 def line_that_writes(exercise: Exercise, function: Callable, arguments: tuple) -> tuple[tuple[int, ...], str]:
@@ -125,10 +123,3 @@ def walk(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     else:
         for field, item in (by_name(value) or {}).items():
             yield from walk(f"{name}.{field}", item)
-
-
-def as_array(value: Any) -> Array | None:
-    try:
-        return None if value is None else np.array(dense(value), np.float64)
-    except (TypeError, ValueError):
-        return None

@@ -11,9 +11,9 @@ from scipy.sparse import issparse
 
 from hoge_np import ops
 from hoge_np.arrays import Array, Params, Sparse
-from hoge_np.exercises.calling import as_array, call, describe
+from hoge_np.exercises.calling import call, describe
 from hoge_np.exercises.exercise import Draw, Exercise, Trial, has_slope
-from hoge_np.exercises.layouts import unpack
+from hoge_np.exercises.layouts import as_array
 from hoge_np.exercises.report import Finding, Report, Unusable, sentence
 from hoge_np.exercises.rivals import Mistake, Router
 from hoge_np.graph import normalize_adjacency
@@ -68,10 +68,10 @@ class Equations(Router):
 @dataclass(frozen=True, kw_only=True)
 class Capstone(Exercise):
     model: Callable[[int], Any]  # the library's, from its width
-    equations: Callable[[Equations, Params, Array, Sparse], Array]  # gives the logits
+    routed: Callable[[Equations, Params, Array, Sparse], Array]  # gives the logits
 
     def run(self, e: Equations, w: Params, x: Array, a_hat: Sparse, labels: Array, train: Array) -> Array:
-        return e.loss(self.equations(e, w, x, a_hat), labels, train)
+        return e.loss(self.routed(e, w, x, a_hat), labels, train)
 
     def unpack(self, returned: Any) -> dict[str, Any]:
         """The loss alone, or with only some of the gradients, is a fair first stage."""
@@ -79,8 +79,8 @@ class Capstone(Exercise):
             returned = returned, None
         if len(returned) == 2 and (returned[1] is None or isinstance(returned[1], dict)):
             grads = {str(key).removeprefix("d").lstrip("_"): x for key, x in (returned[1] or {}).items()}
-            return {"loss": returned[0]} | {label: grads.get(key) for key, label in self.returns[1].items()}
-        return unpack(returned, self.returns)
+            returned = returned[0], [grads.get(key) for key in self.returns[1]]
+        return super().unpack(returned)
 
     def trial(self, draw: Draw) -> Trial:
         is_square = draw.nodes == draw.width
@@ -88,8 +88,7 @@ class Capstone(Exercise):
         params = {name: 0.7 * draw.normal(*weight.shape) for name, weight in shapes.items()}
         labels, train = draw.rng.integers(draw.outputs, size=draw.nodes), draw.rng.permutation(draw.nodes)[3:]
         fixed = draw.hidden(), draw.a_hat(), labels, np.sort(train)
-        results = self.unpack(self.solution(params, *fixed))
-        truth = {label: np.asarray(x) for label, x in results.items()}
+        truth = self.unpack(self.solution(params, *fixed))
 
         def would_give(mistake: Mistake, label: str, answer: Array) -> bool:
             def loss(weight: Array) -> Array:
@@ -99,8 +98,8 @@ class Capstone(Exercise):
             return agree(answer, truth[label]) if label == "loss" else has_slope(loss, params[name], answer)
 
         self.run(survey := Equations(), params, *fixed)
-        rivals = {m: rival for m, rival in survey.rivals(would_give).items() if not m.kind.startswith(SLIP)}
-        return Trial((params, *fixed), None, truth, rivals)
+        mistakes = [mistake for mistake in survey.known if not mistake.kind.startswith(SLIP)]
+        return Trial((params, *fixed), truth, mistakes, would_give)
 
 
 class Numbers(Runner):
@@ -225,7 +224,6 @@ def train(exercise: Capstone, function: Callable) -> float:
     for _ in range(STEPS):
         grads = exercise.unpack(function(*copy.deepcopy((params, x, a_hat, labels, rows))))
         for name, weight in params.items():
-            gradient = np.asarray(grads[f"d_{name}"])
-            params[name], moments[name] = adam_step(weight, gradient, moments[name], 0.05)
+            params[name], moments[name] = adam_step(weight, grads[f"d_{name}"], moments[name], 0.05)
     logits, _ = model.forward(params, x, [a_hat] * model.hops)
     return float(np.mean((logits.argmax(axis=1) == labels)[len(rows) :]))

@@ -6,7 +6,6 @@ import runpy
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -27,11 +26,6 @@ HINTS = (
 )
 
 
-def backward(d_out: Array, cache: Any) -> Any:
-    """Stands in for the solution, of which there is none."""
-    raise NotImplementedError
-
-
 def custom_exercise(
     name: str, draw: Callable, forward: Callable, constant: tuple[str, ...] = (), **fields: Any
 ) -> GradientExercise:
@@ -46,10 +40,15 @@ def custom_exercise(
         if kind_of(x) == FLOATS and key not in constant:
             parts = {part: re.sub(r"\W", "_", f"d_{key}_{part}") for part in parts_of(x)}
             layouts[key] = parts or f"d_{key}"
+
+    def backward(d_out: Array, cache: Any) -> None:
+        """There is no solution. This only gives the starter's function its name and arguments."""
+
+    backward.__name__ = f"{name.replace('-', '_')}_backward"
     fields = {"hints": HINTS, "shown": (forward,)} | fields
     return GradientExercise(
         name=name,
-        solution=FunctionType(backward.__code__, globals(), f"{name.replace('-', '_')}_backward"),
+        solution=backward,
         returns=tuple(layouts.values()),
         forward=forward,
         draw=lambda d: draw(d.rng),

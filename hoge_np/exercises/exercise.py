@@ -1,6 +1,6 @@
 """What an exercise is, and how a random trial of it is drawn."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hoge_np.arrays import Array, Sparse
-from hoge_np.exercises.layouts import labels_of, unpack
+from hoge_np.exercises.layouts import as_array, labels_of, unpack
 from hoge_np.exercises.rivals import Mistake, Router
 from hoge_np.gradcheck import calling, complex_step, gradient
 from hoge_np.gradcheck.packing import Point, leaves
@@ -55,11 +55,12 @@ def random_a_hat(rng: np.random.Generator, nodes: int) -> Sparse:
 
 class Trial(NamedTuple):
     arguments: tuple  # for the student's function
-    other_arguments: tuple | None  # the same, with another upstream gradient
     truth: dict[str, Array]  # by the result's label, in the order in which a backward pass reaches them
-    rivals: dict[Mistake, Callable[[str, Array], bool]]  # would this mistake give this array for this label?
+    mistakes: Collection[Mistake] = ()  # those that can be named
+    would_give: Callable[[Mistake, str, Array], bool] = lambda *_: False  # this array, for this label?
+    other_arguments: tuple = ()  # with another upstream gradient
     # Where many answers are right: from what the answer returned, the results to compare with the truth.
-    consequences: Callable[[dict[str, Array]], dict[str, Array]] | None = None
+    consequences: Callable[[dict[str, Array]], dict[str, Array]] = dict
     # Where there is no solution: the forward pass, and a way to get Σ d_out ∘ out from it or a copy of it.
     differentiated: tuple[Callable, Callable[[Callable], float]] | None = None
 
@@ -88,7 +89,8 @@ class Exercise:
         return list(self.judged) or labels_of(self.returns)
 
     def unpack(self, returned: Any) -> dict[str, Any]:
-        return unpack(returned, self.returns)
+        """By label, each result as an array, or None where there is no array of numbers."""
+        return {label: as_array(x) for label, x in unpack(returned, self.returns).items()}
 
     def trial(self, draw: Draw) -> Trial:
         raise NotImplementedError
@@ -103,15 +105,13 @@ class ValueExercise(Exercise):
 
     def trial(self, draw: Draw) -> Trial:
         arguments = self.draw(draw)
-
-        def results(returned: Any) -> dict[str, Array]:
-            return {label: np.asarray(self.unpack(returned)[label], float) for label in self.labels}
+        results = self.unpack(self.solution(*arguments))
 
         def would_give(mistake: Mistake, label: str, answer: Array) -> bool:
-            return agree(answer, results(self.routed(Router(mistake), *arguments))[label])
+            return agree(answer, self.unpack(self.routed(Router(mistake), *arguments))[label])
 
         self.routed(survey := Router(), *arguments)
-        return Trial(arguments, None, results(self.solution(*arguments)), survey.rivals(would_give))
+        return Trial(arguments, {label: results[label] for label in self.labels}, survey.known, would_give)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,14 +139,15 @@ class GradientExercise(Exercise):
 
         arrays = {label: point[self.paths[label]] for label in self.labels}
         truth = {label: gradient(partial(terms, self.forward, label), x) for label, x in arrays.items()}
+        trial = Trial((d_out, cache), truth, other_arguments=(other, cache))
         if (routed := self.routed) is None:
-            return Trial((d_out, cache), (other, cache), truth, {}, differentiated=(self.forward, total))
+            return trial._replace(differentiated=(self.forward, total))
 
         def would_give(mistake: Mistake, label: str, answer: Array) -> bool:
             return has_slope(partial(terms, partial(routed, Router(mistake)), label), arrays[label], answer)
 
         total(partial(routed, survey := Router()))
-        return Trial((d_out, cache), (other, cache), truth, survey.rivals(would_give))
+        return trial._replace(mistakes=survey.known, would_give=would_give)
 
     def point_in(self, inputs: dict[str, Any]) -> Point:
         found = leaves((), inputs)

@@ -20,7 +20,7 @@ from hoge_np.exercises.bank.personal import personal_exercise, plain_id
 from hoge_np.exercises.exercise import Exercise
 from hoge_np.exercises.grader import failure
 from hoge_np.exercises.marks import Marked, feedback_folder, write_feedback, write_marks
-from hoge_np.exercises.report import NOT_RUN, Finding, Report
+from hoge_np.exercises.report import NOT_RUN, Report
 from hoge_np.exercises.submissions import Work, collect, scratch_folder, some, students_in
 from hoge_np.files import check_free
 from hoge_np.progress import progress_bar
@@ -79,7 +79,7 @@ def mark_student(places: list[Path], exercises: list[Exercise], terms: Terms) ->
 def mark_exercise(exercise: Exercise, work: Work, terms: Terms) -> Marked:
     answers = work.answers[exercise.name]
     if not (answers and answers[0].touched):
-        return Marked([failure(exercise, why_unmarked(exercise, work))], [])
+        return Marked([unmarked(exercise, work)], [])
     tried = []
     for answer in answers[:MOST_VERSIONS]:
         # The personal exercise is made from the id in the answer, unless the marker gave one.
@@ -95,15 +95,17 @@ def mark_exercise(exercise: Exercise, work: Work, terms: Terms) -> Marked:
     return Marked([report], notes, own.student if report.attempted else None)
 
 
-def why_unmarked(exercise: Exercise, work: Work) -> Finding:
+def unmarked(exercise: Exercise, work: Work) -> Report:
     if work.unread:
-        return Finding(NOT_RUN, [], f"No answer was found. {work.unread[0]}")
+        return failure(exercise, NOT_RUN, f"No answer was found. {work.unread[0]}")
     if not work.answers[exercise.name]:
-        return Finding("not attempted", [], f"There is no file {file_name(exercise)}. `init` writes it.")
+        return failure(
+            exercise, "not attempted", f"There is no file {file_name(exercise)}. `init` writes it."
+        )
     answer = work.answers[exercise.name][0]
     what = answer.path.name if answer.whole_file else f"Its function in {answer.path.name}"
     advice = "its bug is still there" if exercise.bug else "open it to begin"
-    return Finding("not attempted", [], f"{what} is unchanged: {advice}.")
+    return failure(exercise, "not attempted", f"{what} is unchanged: {advice}.")
 
 
 def check_in_process(exercise: Exercise, answer: Answer, terms: Terms) -> Report:
@@ -133,7 +135,7 @@ def check_in_process(exercise: Exercise, answer: Answer, terms: Terms) -> Report
         except (OSError, ValueError, KeyError, TypeError):
             late = f"It ran out of time. Is there a loop that never ends? (`--seconds` is {terms.seconds:g}.)"
             ended = f"Its process ended with status {status} before it could be marked."
-            return failure(exercise, Finding(NOT_RUN, [], late if status == OUT_OF_TIME else ended))
+            return failure(exercise, NOT_RUN, late if status == OUT_OF_TIME else ended)
 
 
 def grade_class(

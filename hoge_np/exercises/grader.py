@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from hoge_np.exercises.calling import arrays_in, call, line_that_writes, read_results
+from hoge_np.exercises.calling import Call, arrays_in, call, line_that_writes
 from hoge_np.exercises.capstone import Capstone, in_stages
 from hoge_np.exercises.exercise import Draw, Exercise, Trial
 from hoge_np.exercises.report import Finding, Report, Unusable, sentence
@@ -27,29 +26,19 @@ LESS_USEFUL = {"line": 1, "shape": 2, "unknown": 3, "error": 4, "to come": 5}  #
 Verdict = tuple[str, str]  # on one result: the kind of mistake, and the rest of a sentence about it
 
 
-class Evidence(NamedTuple):
-    """One trial, and what the answer made of it."""
-
-    trial: Trial
-    results: dict  # label → array, or None
-    other_results: dict  # given another upstream gradient, if there is one
+def failure(exercise: Exercise, kind: str, text: str) -> Report:
+    return Report(exercise.name, dict.fromkeys(exercise.labels, False), [Finding(kind, [], text)])
 
 
-def failure(exercise: Exercise, finding: Finding) -> Report:
-    return Report(exercise.name, dict.fromkeys(exercise.labels, False), [finding])
-
-
-def grade(
-    exercise: Exercise, function: Callable, seed: int | None, marked: Callable[[Report], Any] | None = None
-) -> Report:
-    """`marked` is given the report as soon as the mark is known, before the slower search for the line."""
+def grade(exercise: Exercise, function: Callable, seed: int | None) -> Iterator[Report]:
+    """The report as soon as the mark is known, and again after the slower search for the line."""
     rng = np.random.default_rng(seed)
     trials = draw_trials(exercise, rng, square=False)
     try:
         look = partial(examine, exercise, function, trials)
         report = in_stages(exercise, function, trials, look) if isinstance(exercise, Capstone) else look()
     except Unusable as unusable:
-        report = failure(exercise, unusable.finding)
+        report = failure(exercise, *unusable.args)
     # A missing transpose usually raises an error. With all sizes equal it gives a number that we can recognise.
     if report.findings and report.findings[0].kind == "error":
         with suppress(Unusable):
@@ -57,8 +46,7 @@ def grade(
             for finding in (finding for finding in findings if finding.kind == "transpose"):
                 text = f"With square inputs it runs, and {finding.text}"
                 report.findings.append(finding._replace(text=text))
-    if marked:
-        marked(report)
+    yield report
     # Changed copies of an answer that ran out of memory would take nearly as much, and minutes to run.
     is_huge = any("MemoryError" in finding.text for finding in report.findings)
     is_open = any(finding.kind not in HAS_NO_LINE for finding in report.findings)
@@ -71,7 +59,7 @@ def grade(
             report.findings.append(Finding("unknown", labels, sentence(labels, "is wrong")))
         report.findings.extend(located)
     report.findings.sort(key=lambda finding: LESS_USEFUL.get(finding.kind, 0))
-    return report
+    yield report
 
 
 def locate(exercise: Exercise, function: Callable, trials: list[Trial]) -> list[Finding]:
@@ -86,18 +74,11 @@ def draw_trials(exercise: Exercise, rng: np.random.Generator, square: bool) -> l
 
 def examine(exercise: Exercise, function: Callable, trials: list[Trial]) -> Report:
     calls = [call(exercise, function, trial, trial.arguments) for trial in trials]
-    right = dict.fromkeys(trials[0].truth, True)
-    for trial, made in zip(trials, calls, strict=True):
-        for label, truth in trial.truth.items():
-            right[label] &= agree(made.results[label], truth)
-    findings = []
+    labels, findings = trials[0].truth, []
+    right = {label: all(agree(c.results[label], c.trial.truth[label]) for c in calls) for label in labels}
     if wrong := [label for label in right if not right[label]]:
-        evidence = []
-        for trial, made in zip(trials, calls, strict=True):
-            other = trial.other_arguments
-            again = call(exercise, function, trial, other).results if other else {}
-            evidence.append(Evidence(trial, made.results, again))
-        findings = diagnose(wrong, evidence)
+        again = [call(exercise, function, t, t.other_arguments) for t in trials if t.other_arguments]
+        findings = diagnose(wrong, calls, again)
     if changed := [name for made in calls for name in made.changed]:
         lines, where = line_that_writes(exercise, function, trials[0].arguments)
         text = (
@@ -108,29 +89,32 @@ def examine(exercise: Exercise, function: Callable, trials: list[Trial]) -> Repo
     return Report(exercise.name, right, findings, sorted({name for made in calls for name in made.borrowed}))
 
 
-def diagnose(wrong: list[str], evidence: list[Evidence]) -> list[Finding]:
-    """One mistake that accounts for the whole answer or, failing that, what can be said of each result."""
+def diagnose(wrong: list[str], evidence: list[Call], again: list[Call]) -> list[Finding]:
+    """One mistake that accounts for the whole answer or, failing that, what can be said of each result.
+
+    `again` are the calls with another upstream gradient, if there is one.
+    """
     whole = matching_rivals(list(evidence[0].trial.truth), evidence)
     labels_by: dict[Verdict, list[str]] = defaultdict(list)
     for label in wrong:
-        labels_by[whole[0] if len(whole) == 1 else verdict(label, evidence)].append(label)
+        labels_by[whole[0] if len(whole) == 1 else verdict(label, evidence, again)].append(label)
     return [Finding(kind, labels, sentence(labels, text)) for (kind, text), labels in labels_by.items()]
 
 
-def matching_rivals(labels: list[str], evidence: list[Evidence]) -> list[Verdict]:
-    def gives(mistake: Mistake, seen: Evidence, label: str) -> bool:
-        answer, would_give = seen.results[label], seen.trial.rivals.get(mistake)
-        comparable = answer is not None and answer.shape == seen.trial.truth[label].shape
-        return comparable and would_give is not None and would_give(label, answer)
+def matching_rivals(labels: list[str], evidence: list[Call]) -> list[Verdict]:
+    def gives(mistake: Mistake, seen: Call, label: str) -> bool:
+        answer, trial = seen.results[label], seen.trial
+        comparable = answer is not None and answer.shape == trial.truth[label].shape
+        return comparable and mistake in trial.mistakes and trial.would_give(mistake, label, answer)
 
     return [
         (mistake.kind, f"is what you get {mistake.text}")
-        for mistake in evidence[0].trial.rivals
+        for mistake in evidence[0].trial.mistakes
         if all(gives(mistake, seen, label) for seen in evidence for label in labels)
     ]
 
 
-def verdict(label: str, evidence: list[Evidence]) -> Verdict:
+def verdict(label: str, evidence: list[Call], again: list[Call]) -> Verdict:
     pairs = [(seen.results[label], seen.trial.truth[label]) for seen in evidence]
     if any(answer is None for answer, _ in pairs):
         return "return", "is missing, or not an array of numbers (with a sparse array, use `@`, not `np.dot`)"
@@ -138,7 +122,7 @@ def verdict(label: str, evidence: list[Evidence]) -> Verdict:
         return "not finite", "holds NaN or infinity: look for a division by zero"
     if all(not answer.any() and answer.shape == truth.shape for answer, truth in pairs):
         return "path", "is all zeros: no gradient gets there"
-    explanations = [*simple_explanations(label, evidence), *matching_rivals([label], evidence)]
+    explanations = [*simple_explanations(label, evidence, again), *matching_rivals([label], evidence)]
     if len(explanations) == 1:
         return explanations[0]
     for answer, truth in pairs:
@@ -150,7 +134,7 @@ def verdict(label: str, evidence: list[Evidence]) -> Verdict:
     return "unknown", f"is wrong: {place} is {answer[worst]:.4g} and should be {truth[worst]:.4g}"
 
 
-def simple_explanations(label: str, evidence: list[Evidence]) -> Iterator[Verdict]:
+def simple_explanations(label: str, evidence: list[Call], again: list[Call]) -> Iterator[Verdict]:
     """The ways in which a result can be a plain transform of the truth."""
     answers = [seen.results[label] for seen in evidence]
     truths = [seen.trial.truth[label] for seen in evidence]
@@ -158,7 +142,7 @@ def simple_explanations(label: str, evidence: list[Evidence]) -> Iterator[Verdic
     def answers_are(expected: list) -> bool:
         return all(x is not None and agree(answer, x) for answer, x in zip(answers, expected, strict=True))
 
-    if answers_are([seen.other_results.get(label) for seen in evidence]):
+    if again and answers_are([seen.results[label] for seen in again]):
         yield "upstream", "ignores the upstream gradient: the chain rule multiplies by the first argument"
     if answers_are([truth.T for truth in truths]):
         yield "transpose", "is the transpose of the right answer"
@@ -177,7 +161,7 @@ def problem_of(exercise: Exercise, function: Callable, trial: Trial) -> Problem:
     """For the search for a wrong line."""
 
     def run(runner: Runner) -> dict:
-        return read_results(exercise, trial, runner.run(function, *copy.deepcopy(trial.arguments)))
+        return trial.consequences(exercise.unpack(runner.run(function, *copy.deepcopy(trial.arguments))))
 
     if trial.differentiated:
         return from_forward(run, trial.truth, *trial.differentiated)

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from hoge_np.arrays import Array, dense
 from hoge_np.exercises.report import Unusable
 from hoge_np.gradcheck.packing import leaves, rebuilt
 
@@ -38,6 +39,13 @@ def unpack(returned: Any, returns: tuple) -> dict[str, Any]:
 def repack(results: Mapping[str, Any], returns: tuple) -> Any:
     """The reverse of `unpack`: the results, packed just as the library packs them."""
     return rebuilt((), returns, {path: results[label] for path, label in leaves((), returns).items()})
+
+
+def as_array(value: Any) -> Array | None:
+    try:
+        return None if value is None else np.array(dense(value), np.float64)
+    except (TypeError, ValueError):
+        return None
 
 
 def matched(value: Any, layout: Any) -> dict[str, Any]:

@@ -19,10 +19,7 @@ class Finding(NamedTuple):
 
 
 class Unusable(Exception):
-    """The answer gave nothing that can be compared with the truth."""
-
-    def __init__(self, kind: str, text: str) -> None:
-        self.finding = Finding(kind, [], text)
+    """The answer gave nothing that can be compared with the truth. It holds a finding's kind and text."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -6,7 +6,6 @@ Differentiating the rival then gives exactly what a student with that mistake re
 """
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 from hoge_np.arrays import Array, Sparse
@@ -27,9 +26,6 @@ class Router:
     def __init__(self, mistake: Mistake | None = None) -> None:
         self.mistake = mistake
         self.known: dict[Mistake, None] = {}
-
-    def rivals(self, would_give: Callable[[Mistake, str, Array], bool]) -> dict[Mistake, Callable]:
-        return {mistake: partial(would_give, mistake) for mistake in self.known}
 
     def makes(self, kind: str, text: str) -> bool:
         """Is this the mistake being made?"""

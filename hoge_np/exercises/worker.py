@@ -1,6 +1,5 @@
 """Marks one answer, in a process of its own:  python -m hoge_np.exercises.worker JOB RESULT"""
 
-import dataclasses
 import io
 import json
 import os
@@ -8,7 +7,7 @@ import re
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 
@@ -18,7 +17,8 @@ from hoge_np.exercises.calling import describe
 from hoge_np.exercises.exercise import Exercise
 from hoge_np.exercises.folders import OUT_OF_TIME
 from hoge_np.exercises.grader import failure, grade
-from hoge_np.exercises.report import NOT_RUN, Finding, Report, Unusable
+from hoge_np.exercises.report import NOT_RUN, Report, Unusable
+from hoge_np.files import write_file
 
 MOST_OUTPUT, LARGEST_FILE = 2000, 10 * 2**20
 # What is missing here may have been there for the student, in a cell or a file that was not handed in.
@@ -50,32 +50,28 @@ def limit_resources(megabytes: int) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (megabytes * 2**20, megabytes * 2**20))
 
 
-def mark(exercise: Exercise, answer: Answer, seed: int, marked: Callable[[Report], None]) -> Report:
+def reports(exercise: Exercise, answer: Answer, seed: int) -> Iterator[Report]:
     try:
         function = load_answer(answer, exercise)
     except Unusable as unusable:
-        return failure(exercise, unusable.finding)
+        yield failure(exercise, *unusable.args)
     except (Exception, SystemExit) as error:
-        return failure(exercise, Finding(NOT_RUN, [], f"The code does not run. {describe(error)}"))
-    return grade(exercise, function, seed, marked)
+        yield failure(exercise, NOT_RUN, f"The code does not run. {describe(error)}")
+    else:
+        yield from grade(exercise, function, seed)
 
 
 def main(job_as_json: str, result: str) -> None:
     job, output = json.loads(job_as_json), FirstCharacters()
     threading.Thread(target=stop_after, args=(job["seconds"],), daemon=True).start()
     limit_resources(job["megabytes"])
-
-    def save(report: Report) -> None:
-        if report.findings and re.match(MISSING, report.findings[0].text):
-            report.findings[:] = [report.findings[0]._replace(kind=NOT_RUN)]
-        # Saved once with the mark, and again with the line, so that a slow search cannot cost the mark.
-        draft = Path(result).with_suffix(".draft")
-        draft.write_text(json.dumps(dataclasses.replace(report, output=output.getvalue()).to_dict()))
-        draft.replace(result)
-
     exercise = find(job["name"], job["bank"], job["student"])
     with redirect_stdout(output), redirect_stderr(output):
-        save(mark(exercise, Answer(Path(job["path"]), job["whole_file"], True), job["seed"], save))
+        # Saved once with the mark, and again with the line, so that a slow search cannot cost the mark.
+        for report in reports(exercise, Answer(Path(job["path"]), job["whole_file"], True), job["seed"]):
+            if report.findings and re.match(MISSING, report.findings[0].text):
+                report.findings[:] = [report.findings[0]._replace(kind=NOT_RUN)]
+            write_file(result, json.dumps(report.to_dict() | {"output": output.getvalue()}), overwrite=True)
 
 
 if __name__ == "__main__":

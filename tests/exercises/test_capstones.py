@@ -89,6 +89,10 @@ def test_a_right_model_passes_in_any_style(style):
     assert "30 steps of Adam reach" in str(report)
 
 
+def test_a_sparse_gradient_is_as_good_in_training_as_in_the_check():
+    assert check("gcn", '"W0": d_w0', '"W0": __import__("scipy").sparse.csr_array(d_w0)').score == 1
+
+
 # fmt: off
 SLIPS = [
     ("gcn", ('np.maximum(a_hat @ (x @ params["W0"]), 0)', 'a_hat @ (x @ params["W0"])'), "`H`", "without ReLU"),

@@ -58,7 +58,7 @@ def test_a_rival_changes_the_derivative_and_never_the_value(exercise):
 )
 def test_a_routed_solution_is_right_unless_it_makes_a_mistake(exercise):
     trial = exercise.trial(Draw(np.random.default_rng(0), 0))
-    for mistake in (None, *trial.rivals):
+    for mistake in (None, *trial.mistakes):
         results = exercise.unpack(exercise.routed(Router(mistake), *trial.arguments))
         assert all(np.allclose(results[label], x) for label, x in trial.truth.items()) == (mistake is None)
 

@@ -1,6 +1,5 @@
 """Exercises that ask for a forward pass, some weights or a training step, and not for a gradient."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -150,7 +149,6 @@ def delta_weights(features: int) -> tuple[dict[int, Array], dict[int, Array]]:
     return {0: eye, 1: eye}, {0: np.vstack([eye, -eye]), 1: np.zeros((2 * features, features))}
 
 
-@dataclass(frozen=True, kw_only=True)
 class DeltaExercise(Exercise):
     """Many weights are right, so they are judged by what they compute."""
 
@@ -169,7 +167,7 @@ class DeltaExercise(Exercise):
             return {"out": run_power_layers(weights, a_hat, x)[:, : draw.width]}
 
         truth = {"out": np.maximum(x, 0) - np.maximum(a_hat @ x, 0)}
-        return Trial((draw.width,), None, truth, {}, consequences)
+        return Trial((draw.width,), truth, consequences=consequences)
 
 
 DELTA_WEIGHTS = DeltaExercise(

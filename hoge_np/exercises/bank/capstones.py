@@ -8,52 +8,63 @@ import numpy as np
 
 from hoge_np import ops
 from hoge_np.arrays import Array, Params, Sparse
+from hoge_np.exercises.bank.declaring import told_by
 from hoge_np.exercises.capstone import Capstone, Equations
 from hoge_np.models import AHOGE, GCN, MixHop
 
 TASK = """
-        Write the whole model: its forward pass, its loss and the gradient of every weight. Arrange the code
-        as you like, with NumPy and SciPy. The library's models and numerical gradients do not pass.
+Write the whole model: its forward pass, its loss and the gradient of every weight. Arrange the code
+as you like, with NumPy and SciPy. The library's models and numerical gradients do not pass.
 {}
 
-            loss_i = log Σ_c exp(logits[i, c]) − logits[i, labels[i]]
-            loss   = the mean of loss_i over i in train
+    loss_i = log Σ_c exp(logits[i, c]) − logits[i, labels[i]]
+    loss   = the mean of loss_i over i in train
 
-        X is dense, with a row for each node. Â is a SciPy sparse array, and is not symmetric. `labels` has
-        every node's class, and `train` holds the numbers of the training nodes. `params` is a dict of the
-        weights, and `grads` must have the same keys. There is no dropout, bias or penalty.
+X is dense, with a row for each node. Â is a SciPy sparse array, and is not symmetric. `labels` has
+every node's class, and `train` holds the numbers of the training nodes. `params` is a dict of the
+weights, and `grads` must have the same keys. There is no dropout, bias or penalty.
 
-        Each stage earns a share of the mark, so start by returning the loss and an empty dict. Then add the
-        gradients, in the order of the return line. Last, the grader trains with your function: on a small
-        graph, 30 steps of Adam must reach an accuracy of 80%."""
+Each stage earns a share of the mark, so start by returning the loss and an empty dict. Then add the
+gradients, in the order of the return line. Last, the grader trains with your function: on a small
+graph, 30 steps of Adam must reach an accuracy of 80%."""
 OURS = ("hoge_np.models", "hoge_np.gradcheck")  # which would do the work for the student
 FIRST_HINT = "Write the forward pass, naming every array, and check the loss. Then undo one line at a time."
 LOSS_HINT = "d_logits is (softmax(logits) − one-hot) / len(train) in the training rows, and 0 elsewhere. "
 
 
-def capstone(model: Any, weights: str, equations: Callable, task: str, hints: tuple[str, str]) -> Capstone:
+def capstone(model: Any, weights: str, routed: Callable) -> Capstone:
+    """The docstring of `routed` holds the title, the equations, and the model's own part of hints 2 and 3."""
+
     def loss_and_grads(params: Params, x: Array, a_hat: Sparse, labels: Array, train: Array) -> tuple:
         logits, cache = model().forward(params, x, [a_hat] * model().hops)
         loss, loss_cache = ops.cross_entropy(logits, np.where(np.isin(np.arange(len(x)), train), labels, -1))
         return loss, model().backward(ops.cross_entropy_backward(1.0, loss_cache), cache)
 
     labels = {name: f"d_{name}" for name in weights.split()}
+    told = told_by(routed)
+    second, third = told["hints"]
+    told |= {"task": TASK.format(told["task"]), "hints": (FIRST_HINT, LOSS_HINT + second, third)}
     return Capstone(
-        name=f"{model.__name__.lower()}-from-scratch",
-        title=f"{model.__name__}, from a blank file",
-        task=TASK.format(task),
-        hints=(FIRST_HINT, LOSS_HINT + hints[0], hints[1]),
+        **told,
         solution=loss_and_grads,
         returns=("loss", labels),
         return_line=f"loss, grads    (its keys, from the last layer back: {', '.join(labels)})",
         judged=("loss", *labels.values(), "training"),
         forbidden=(*OURS, "scipy.optimize", "scipy.differentiate", "torch", "jax", "autograd"),
         model=model,
-        equations=equations,
     )
 
 
-def gcn(e: Equations, w: Params, x: Array, a_hat: Sparse) -> Array:
+@partial(capstone, GCN, "W1 W0")
+def gcn_from_scratch(e: Equations, w: Params, x: Array, a_hat: Sparse) -> Array:
+    """GCN, from a blank file
+
+        H      = ReLU(Â X W0)        W0 (features, width)
+        logits = Â H W1              W1 (width, classes)
+
+    2. For out = A B, d_A = d_out Bᵀ and d_B = Aᵀ d_out.
+    3. With D = Âᵀ d_logits: d_W1 = Hᵀ D, d_H = D W1ᵀ, and d_W0 = Xᵀ Âᵀ (d_H ∘ (H > 0)).
+    """
     h = e.name("`H`", e.relu(e.name("`Â X W0`", e.hop(a_hat, x @ w["W0"]))))
     return e.hop(a_hat, e.times(h, w["W1"], "W1"))
 
@@ -75,7 +86,19 @@ def powers(e: Equations, h: Array, a_hat: Sparse, w: Params, layer: int) -> list
     return results
 
 
-def mixhop(e: Equations, w: Params, x: Array, a_hat: Sparse) -> Array:
+@partial(capstone, MixHop, "scores W1_0 W1_1 W1_2 W0_0 W0_1 W0_2")
+def mixhop_from_scratch(e: Equations, w: Params, x: Array, a_hat: Sparse) -> Array:
+    """MixHop, from a blank file
+
+    The three powers are set side by side: ‖ joins columns.
+
+        H      = ReLU(X W0_0 ‖ Â X W0_1 ‖ Â² X W0_2)        W0_j (features, width)
+        q      = softmax(scores)                            scores (3,)
+        logits = q_0 H W1_0 + q_1 Â H W1_1 + q_2 Â² H W1_2        W1_j (3 · width, classes)
+
+    2. Each q_j scaled a whole matrix, so its gradient sums over all of it. H fed three terms.
+    3. With D_j = (Âᵀ)^j q_j d_logits: d_W1_j = Hᵀ D_j and d_H = Σ D_j W1_jᵀ. d_scores = q ∘ (d_q − q · d_q).
+    """
     h = e.name("`H`", e.relu(np.hstack(powers(e, x, a_hat, w, 0))))
     groups, q = powers(e, h, a_hat, w, 1), e.softmax(w["scores"], ops.softmax(w["scores"])[0])
     shares = e.name("`q`", e.unless("with the scores themselves in place of their softmax", q, w["scores"]))
@@ -101,7 +124,35 @@ def gated_layer(e: Equations, t: int, h: Array, kept: Array, a_hat: Sparse, w: P
     return e.name(f"`H{t}`", gate * kept + (1 - gate) * candidate)
 
 
-def ahoge(e: Equations, w: Params, x: Array, a_hat: Sparse) -> Array:
+@partial(capstone, AHOGE, "Wout Wa Ua Wr' Ur' Wz Uz Wr Ur W0")
+def ahoge_from_scratch(e: Equations, w: Params, x: Array, a_hat: Sparse) -> Array:
+    """AHOGE, from a blank file
+
+        H0 = ReLU(X W0)        W0 (features, width)
+
+    Layer 1 is the first-order unit. σ is the sigmoid, and ∘ multiplies entry by entry.
+
+        N  = Â H0
+        R  = σ(H0 Wr + N Ur)        all eight gate weights (width, width)
+        C  = tanh(N + R ∘ H0)
+        Z  = σ(H0 Wz + N Uz)
+        H1 = Z ∘ H0 + (1 − Z) ∘ C
+
+    The five layers t = 2 … 6 share four other weights. The primes are part of their names.
+
+        N   = Â H_(t−1)
+        R   = σ(H_(t−1) Wr' + N Ur')
+        C   = tanh(N + R ∘ H_(t−1))
+        G   = σ(H1 Wa + N Ua)
+        H_t = G ∘ H1 + (1 − G) ∘ C
+
+    A linear classifier follows.
+
+        logits = H6 Wout        Wout (width, classes)
+
+    2. Keep each layer's H, N, R, C and gate in a list. A shared weight's gradient is a sum over five layers.
+    3. d_H1 sums, over the five layers, G ∘ d_H and d_S Waᵀ, where S = H1 Wa + N Ua. Add what layer 2 hands back.
+    """
     h0 = e.name("`H0`", e.relu(x @ w["W0"]))
     h1 = gated_layer(e, 1, h0, h0, a_hat, w)
     states = [e.path("from H1 as the second layer's input", h1)]
@@ -111,63 +162,3 @@ def ahoge(e: Equations, w: Params, x: Array, a_hat: Sparse) -> Array:
     h = e.unless("with four high-order layers, and not five", states[-1], states[-2])
     seventh = gated_layer(Equations(), 7, h, h1, a_hat, w)
     return e.unless("with six high-order layers, and not five", h, seventh) @ w["Wout"]
-
-
-GCN_FROM_SCRATCH = capstone(
-    GCN,
-    "W1 W0",
-    gcn,
-    """
-            H      = ReLU(Â X W0)        W0 (features, width)
-            logits = Â H W1              W1 (width, classes)""",
-    (
-        "For out = A B, d_A = d_out Bᵀ and d_B = Aᵀ d_out.",
-        "With D = Âᵀ d_logits: d_W1 = Hᵀ D, d_H = D W1ᵀ, and d_W0 = Xᵀ Âᵀ (d_H ∘ (H > 0)).",
-    ),
-)
-MIXHOP_FROM_SCRATCH = capstone(
-    MixHop,
-    "scores W1_0 W1_1 W1_2 W0_0 W0_1 W0_2",
-    mixhop,
-    """
-        The three powers are set side by side: ‖ joins columns.
-
-            H      = ReLU(X W0_0 ‖ Â X W0_1 ‖ Â² X W0_2)        W0_j (features, width)
-            q      = softmax(scores)                            scores (3,)
-            logits = q_0 H W1_0 + q_1 Â H W1_1 + q_2 Â² H W1_2        W1_j (3 · width, classes)""",
-    (
-        "Each q_j scaled a whole matrix, so its gradient sums over all of it. H fed three terms.",
-        "With D_j = (Âᵀ)^j q_j d_logits: d_W1_j = Hᵀ D_j and d_H = Σ D_j W1_jᵀ. d_scores = q ∘ (d_q − q · d_q).",
-    ),
-)
-AHOGE_FROM_SCRATCH = capstone(
-    AHOGE,
-    "Wout Wa Ua Wr' Ur' Wz Uz Wr Ur W0",
-    ahoge,
-    """
-            H0 = ReLU(X W0)        W0 (features, width)
-
-        Layer 1 is the first-order unit. σ is the sigmoid, and ∘ multiplies entry by entry.
-
-            N  = Â H0
-            R  = σ(H0 Wr + N Ur)        all eight gate weights (width, width)
-            C  = tanh(N + R ∘ H0)
-            Z  = σ(H0 Wz + N Uz)
-            H1 = Z ∘ H0 + (1 − Z) ∘ C
-
-        The five layers t = 2 … 6 share four other weights. The primes are part of their names.
-
-            N   = Â H_(t−1)
-            R   = σ(H_(t−1) Wr' + N Ur')
-            C   = tanh(N + R ∘ H_(t−1))
-            G   = σ(H1 Wa + N Ua)
-            H_t = G ∘ H1 + (1 − G) ∘ C
-
-        A linear classifier follows.
-
-            logits = H6 Wout        Wout (width, classes)""",
-    (
-        "Keep each layer's H, N, R, C and gate in a list. A shared weight's gradient is a sum over five layers.",
-        "d_H1 sums, over the five layers, G ∘ d_H and d_S Waᵀ, where S = H1 Wa + N Ua. Add what layer 2 hands back.",
-    ),
-)

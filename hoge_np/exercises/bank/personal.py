@@ -5,7 +5,6 @@ weights (one is shared), an elementwise product, and a gate. The id chooses thei
 """
 
 import hashlib
-import linecache
 import unicodedata
 from functools import lru_cache
 from types import SimpleNamespace
@@ -14,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from hoge_np import ops
+from hoge_np.exercises.cells import execute, parse_cell
 from hoge_np.exercises.custom import custom_exercise
 from hoge_np.exercises.exercise import Exercise, random_a_hat
 
@@ -88,12 +88,10 @@ def design(student: str) -> tuple[list[str], str]:
 def personal_exercise(student: str = "") -> Exercise:
     """With no id, the practice layer."""
     equations, source = design(plain_id(student))
-    # Python's tools can show a function's source if it is in `linecache`.
-    file = f"<your layer {hashlib.sha256(source.encode()).hexdigest()[:12]}>"
-    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+    cell = parse_cell(f"<your layer {hashlib.sha256(source.encode()).hexdigest()[:12]}>", source)
     names: dict[str, Any] = {"tanh": ops.tanh, "sigmoid": ops.sigmoid, "blend": ops.blend}
     names |= {"SimpleNamespace": SimpleNamespace, "__name__": __name__}
-    exec(compile(source, file, "exec"), names)
+    execute(cell, cell.statements, names)
     task = TASK.format(whose=OWN if student.strip() else ANYONES, equations="\n    ".join(equations))
     helpers = ops.blend_backward, ops.sigmoid_backward, ops.tanh_backward
     fields = {"title": "A layer of your own", "task": task, "helpers": helpers, "student": student.strip()}

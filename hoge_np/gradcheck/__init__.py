@@ -6,13 +6,6 @@ Start with `slopes`, the two ways to measure a slope of f, and go on to `judging
 
 from hoge_np.gradcheck.calling import check_function
 from hoge_np.gradcheck.report import GradientReport
-from hoge_np.gradcheck.slopes import COMPLEX_STEP, central_difference, complex_step, gradient
+from hoge_np.gradcheck.slopes import central_difference, complex_step, gradient
 
-__all__ = [
-    "COMPLEX_STEP",
-    "GradientReport",
-    "central_difference",
-    "check_function",
-    "complex_step",
-    "gradient",
-]
+__all__ = ["GradientReport", "central_difference", "check_function", "complex_step", "gradient"]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from hoge_np.arrays import Array, Matrix
+from hoge_np.arrays import Array
 from hoge_np.errors import HogeError
 from hoge_np.graph import Graph
 from hoge_np.ops import cross_entropy, cross_entropy_backward
@@ -20,7 +20,6 @@ from hoge_np.tracing.steps import Step, is_array
 from hoge_np.tracing.tape import Tape
 from hoge_np.tracing.trace import Trace
 
-X, A_HAT, LABELS = "X", "Â", "labels"
 MOST_STEPS = 3000
 MOST_WORK = 5_000_000  # forward steps, in all the runs that the true gradients take
 
@@ -36,32 +35,32 @@ class Case:
     labels: Array
     dropout: bool = True
 
-    @property
-    def inputs(self) -> dict[str, Any]:
-        """Fresh copies, under the names that the trace shows. The model's weights keep their own."""
-        others = {X: self.x, A_HAT: self.operator, LABELS: self.labels}
-        others = {name + "′" * (name in self.params): x for name, x in others.items()}
-        return {name: x.copy() for name, x in (others | dict(self.params)).items() if is_array(x)}
+    def forward(self, runner: Runner) -> tuple[Array, Array, tuple]:
+        """The logits, the loss and their caches. The generator is the same every time, and so is any dropout."""
 
-    def forward(self, runner: Runner, inputs: Mapping[str, Matrix]) -> tuple[Array, Any]:
-        """The same generator every time, so that any dropout is the same too."""
-        given = iter(inputs.values())
-        x, operator = next(given), next(given) if is_array(self.operator) else self.operator
-        params = {name: inputs[name] for name in self.params}
+        def given(name: str, x: Any) -> Any:  # a prime tells it from a weight of the same name
+            return runner.given(name + "′" * (name in self.params), x) if is_array(x) else x
+
+        x, operator, labels = given("X", self.x), given("Â", self.operator), given("labels", self.labels)
+        params = {name: runner.given(name, weight) for name, weight in self.params.items()}
         rng = np.random.default_rng(0) if self.dropout else None
         result = runner.run(self.model.forward, params, x, [operator] * self.model.hops, rng)
         if not (isinstance(result, tuple) and len(result) == 2 and np.ndim(result[0]) == 2):
             raise HogeError("`forward` must return a pair: logits shaped (nodes, classes), and a cache.")
-        return result
+        logits, cache = result
+        runner.phase = "loss"
+        loss, loss_cache = runner.run(cross_entropy, logits, labels)
+        return logits, loss, (cache, loss_cache)
 
-    def loss(self, runner: Runner, inputs: Mapping[str, Matrix]) -> Array:
-        return runner.run(cross_entropy, self.forward(runner, inputs)[0], self.labels)[0]
+    def loss(self, runner: Runner) -> Array:
+        return self.forward(runner)[1]
 
-    def backward(self, runner: Runner, loss_cache: Any, cache: Any) -> Mapping[str, Any]:
+    def backward(self, runner: Runner, cache: Any, loss_cache: Any) -> Mapping[str, Any]:
         """A model with no weights has only its input's gradient to show."""
+        runner.phase = "backward"
         d_logits = runner.run(cross_entropy_backward, 1.0, loss_cache)
         if not self.params and hasattr(self.model, "input_gradient"):
-            return {X: runner.run(self.model.input_gradient, d_logits, cache)}
+            return {"X": runner.run(self.model.input_gradient, d_logits, cache)}
         grads = runner.run(self.model.backward, d_logits, cache)
         if not isinstance(grads, Mapping):
             raise HogeError(f"`backward` must return a dict of gradients, not a {type(grads).__name__}.")
@@ -70,17 +69,12 @@ class Case:
 
 def recorded(case: Case, graph: Any = None) -> Trace:
     """The steps alone, with no gradients yet."""
-    tape, inputs = Tape(MOST_STEPS), case.inputs
-    given = {name: tape.given(name, x) for name, x in inputs.items()}
-    logits, cache = case.forward(tape, inputs)
-    weights, logits_step = {name: given[name] for name in case.params}, tape.step_of(logits)
-    tape.phase = "loss"
-    labels = next(x for name, x in inputs.items() if name.startswith(LABELS) and name not in case.params)
-    loss, loss_cache = tape.run(cross_entropy, logits, labels)
-    trace = Trace(case.model, graph, tape.steps, weights, {}, logits_step, tape.step_of(loss))
-    tape.phase = "backward"
+    tape = Tape(MOST_STEPS)
+    logits, loss, caches = case.forward(tape)
+    weights = {step.name: step for step in tape.steps if step.op == "input" and step.name in case.params}
+    trace = Trace(case.model, graph, tape.steps, weights, {}, tape.step_of(logits), tape.step_of(loss))
     try:
-        grads = case.backward(tape, loss_cache, cache)
+        grads = case.backward(tape, *caches)
     except HogeError:
         raise
     except Exception as error:  # the trace so far is what helps to mend it
@@ -99,10 +93,10 @@ def follow(case: Case, graph: Graph, larger: Callable[[], Case]) -> Trace:
         )
     if not np.isfinite(run.loss.value):
         raise HogeError("The loss is not finite with these weights. Pass your own with `params=`.")
-    if case.loss(Direct(), case.inputs) != run.loss.value:
+    if case.loss(Direct()) != run.loss.value:
         raise HogeError("The forward pass is random. Let it draw only from the generator that it is passed.")
     check_work(forward, MOST_WORK)
-    find_gradients(case.loss, case.inputs, forward)
+    find_gradients(case.loss, forward)
     pair(forward, run.steps[len(forward) :])
     name_axes(run.steps, case, larger)
 
@@ -115,8 +109,8 @@ def follow(case: Case, graph: Graph, larger: Callable[[], Case]) -> Trace:
 
 def first_wrong_line(case: Case, steps: list[Step], answers: Mapping[str, Array]) -> WrongLine | None:
     def run(runner: Runner) -> Mapping[str, Any]:
-        logits, cache = case.forward(Direct(), case.inputs)
-        return case.backward(runner, cross_entropy(logits, case.labels)[1], cache)
+        *_, caches = case.forward(Direct())
+        return case.backward(runner, *caches)
 
     forward = [step for step in steps if step.phase != "backward"]
     for line in wrong_lines([from_steps(run, answers, forward)]):

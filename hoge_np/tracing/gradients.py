@@ -1,6 +1,6 @@
 """The true gradient of any step: run forward again with that one array nudged, and see what the loss does."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -17,8 +17,6 @@ from hoge_np.tracing.tape import TooLong, written_array
 
 MOST_USES = 16  # an array that a loop reads once for each edge gets only its whole gradient
 
-# Given a runner and the inputs by name, it runs the forward pass and returns the loss.
-Loss = Callable[[Runner, Mapping[str, Matrix]], Any]
 Calls = dict[tuple[Source, int], range]  # by its function and its first tick, the ticks of each call
 
 
@@ -28,6 +26,14 @@ class Nudger(Runner):
     def __init__(self, step: Step, position: int | None, moved: Array, calls: Calls | None = None) -> None:
         self.step, self.position, self.moved, self.calls = step, position, moved, calls or {}
         self.ticks, self.is_done = 0, False
+
+    def given(self, name: str, array: Matrix) -> Matrix:
+        """With the inputs complex from the start, so is every array that the nudge may be added into."""
+        if self.step.op == "input" and self.step.name == name:
+            self.is_done = True
+            return self.moved
+        is_floats = isinstance(array, np.ndarray) and array.dtype.kind == "f"
+        return array.astype(self.moved.dtype) if is_floats else array.copy()
 
     def follows(self, source: Source) -> bool:
         """A call that is known not to hold the step runs as it is, which is much quicker."""
@@ -74,15 +80,11 @@ def check_work(steps: list[Step], most: int) -> None:
         )
 
 
-def find_gradients(loss: Loss, inputs: Mapping[str, Matrix], steps: list[Step]) -> None:
-    """Fill in the gradient of each forward step, and that of each of its uses."""
+def find_gradients(loss: Callable[[Runner], Any], steps: list[Step]) -> None:
+    """Fill in the gradient of each forward step, and that of each of its uses. `loss` runs those steps."""
 
     def nudged(step: Step, position: int | None, calls: Calls, moved: Array) -> Any:
-        # With the inputs complex from the start, so is every array that the nudge may be added into.
-        point = {name: as_type(x, moved.dtype) for name, x in inputs.items()}
-        if step.op == "input":
-            return loss(Direct(), point | {step.name: moved.copy()})
-        result = loss(nudger := Nudger(step, position, moved.copy(), calls), point)
+        result = loss(nudger := Nudger(step, position, moved.copy(), calls))
         return result if nudger.is_done else np.nan
 
     def slopes(step: Step, position: int | None, value: Array) -> Array | None:
@@ -92,7 +94,7 @@ def find_gradients(loss: Loss, inputs: Mapping[str, Matrix], steps: list[Step]) 
                 return gradient(f, value)
         return None
 
-    usual = loss(Direct(), {name: x.copy() for name, x in inputs.items()})
+    usual = loss(Direct())
     calls = {(call.source, call.ticks.start): call.ticks for step in steps for call in step.path[::-1]}
     for step in steps:
         if step.tick is not None and step.value.dtype.kind == "f" and not step.part:
@@ -106,11 +108,6 @@ def find_gradients(loss: Loss, inputs: Mapping[str, Matrix], steps: list[Step]) 
                 use.gradient = step.gradient
             elif use.step.overwrites is not step and len(step.uses) <= MOST_USES:
                 use.gradient = slopes(use.step, use.position, step.value)
-
-
-def as_type(x: Matrix, dtype: np.dtype) -> Matrix:
-    """A copy that the code may write into. Sparse matrices and whole numbers stay as they are."""
-    return x.astype(dtype) if isinstance(x, np.ndarray) and x.dtype.kind == "f" else x.copy()
 
 
 def agree(answer: Matrix | None, truth: Array) -> bool:

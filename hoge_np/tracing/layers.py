@@ -12,9 +12,9 @@ import numpy as np
 from hoge_np.arrays import Array, dense
 from hoge_np.errors import HogeError
 from hoge_np.gradcheck import central_difference, complex_step
-from hoge_np.ops import cross_entropy, relu, sigmoid, tanh
+from hoge_np.ops import relu, sigmoid, tanh
 from hoge_np.tracing.following import Case
-from hoge_np.tracing.gradients import Nudger, as_type
+from hoge_np.tracing.gradients import Nudger
 from hoge_np.tracing.rewriting import Site
 from hoge_np.tracing.running import Runner
 from hoge_np.tracing.steps import Step
@@ -92,8 +92,8 @@ class Place(NamedTuple):
 
 def watch(layout: list[Place], ticks: int, real: Case) -> list[Layer]:
     watcher = Watcher([pair for place in layout for pair in place.wanted])
-    logits, cache = real.forward(watcher, real.inputs)
-    real.backward(watcher, cross_entropy(logits, real.labels)[1], cache)
+    *_, caches = real.forward(watcher)
+    real.backward(watcher, *caches)
     if watcher.ticks != ticks:
         raise HogeError("The model takes other steps each time it runs, so its layers cannot be followed.")
 
@@ -108,15 +108,14 @@ def watch(layout: list[Place], ticks: int, real: Case) -> list[Layer]:
 def find_layers(tiny: Case) -> tuple[list[Place], int]:
     """The layers, and how many operations the whole pass takes."""
     tape, nodes = Tape(MOST_STEPS), len(tiny.labels)
-    logits, cache = tiny.forward(tape, tiny.inputs)
-    forward, last = list(tape.steps), tape.step_of(logits)
-    tiny.backward(tape, cross_entropy(logits, tiny.labels)[1], cache)
-    backward = [step for step in tape.steps[len(forward) :] if is_per_node(step, nodes)]
+    logits, _, caches = tiny.forward(tape)
+    last = tape.step_of(logits)
+    tiny.backward(tape, *caches)
+    forward = [step for step in tape.steps if step.phase == "forward" and is_per_node(step, nodes)]
+    backward = [step for step in tape.steps if step.phase == "backward" and is_per_node(step, nodes)]
 
     layout, hops, wanted = list[Place](), 0, list[tuple[str, Step]]()
     for step in forward:
-        if not is_per_node(step, nodes):
-            continue
         hops += any(operand.value.shape == (nodes, nodes) for operand in step.operands)
         wanted += [(kind, step) for kind in activations_of(step)]
         is_named = any(call and call.level == "model" for call, _ in step.names)
@@ -150,8 +149,7 @@ def gradients_of(step: Step, backward: list[Step], tiny: Case) -> list[Step]:
     """The backward steps that give the loss's true slope when this step is nudged in a random direction."""
 
     def loss(moved: Array) -> Array:
-        inputs = {name: as_type(x, moved.dtype) for name, x in tiny.inputs.items()}
-        return tiny.loss(Nudger(step, None, moved), inputs)
+        return tiny.loss(Nudger(step, None, moved))
 
     def with_slope(slope: float) -> list[Step]:
         shaped = (other for other in backward if other.value.shape == step.value.shape)

@@ -60,12 +60,12 @@ def groups_of_uses(step: Step) -> list[list]:
 def from_forward(run: Run, answers: Mapping[Any, Array], forward: Callable, loss: Callable) -> Problem:
     """`loss` is given the forward pass or a stand-in for it. It calls that, and returns Σ d_out ∘ out."""
 
-    def followed(runner: Runner, _: Any = None) -> Any:
+    def followed(runner: Runner) -> Any:
         return loss(partial(runner.run, forward))
 
     followed(tape := Tape())
     check_work(tape.steps, MOST_WORK)
-    find_gradients(followed, {}, tape.steps)
+    find_gradients(followed, tape.steps)
     return from_steps(run, answers, tape.steps)
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hoge_np.arrays import Matrix
 from hoge_np.tracing.rewriting import OPERATIONS, Rewriter, Site
 from hoge_np.tracing.source import Source, source_of
 from hoge_np.tracing.steps import is_array
@@ -26,6 +27,11 @@ class Runner:
 
     detail = OPERATIONS
     key = np.s_
+    phase = "forward"  # of the operations to come
+
+    def given(self, name: str, array: Matrix) -> Matrix:
+        """What to use for an input: a copy, since the code may write into it."""
+        return array.copy()
 
     def run(self, function: Callable, /, *arguments: Any, **keywords: Any) -> Any:
         return self.call(None, function, *arguments, **keywords)

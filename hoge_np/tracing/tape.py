@@ -28,8 +28,6 @@ class Tape(Runner):
 
     def __init__(self, most_steps: float = np.inf) -> None:
         self.steps: list[Step] = []
-        self.phase = "forward"  # of the steps to come
-        self.result: Any = None  # of the latest run
         self.ticks, self.most_steps = 0, most_steps
         self.current: Call | None = None
         self.counts: Counter[str] = Counter()
@@ -40,14 +38,11 @@ class Tape(Runner):
 
     def run(self, function: Callable, /, *arguments: Any, **keywords: Any) -> Any:
         self.outermost = getattr(function, "__self__", self)
-        self.result = super().run(function, *arguments, **keywords)
-        return self.result
+        return super().run(function, *arguments, **keywords)
 
-    def given(self, name: str, array: Matrix) -> Step:
-        """Name an input before the run."""
-        if id(array) not in self.live:
-            self.add(array, "input", phase="input").names.append((None, name))
-        return self.live[id(array)][1]
+    def given(self, name: str, array: Matrix) -> Matrix:
+        self.add(array := array.copy(), "input", phase="input").names.append((None, name))
+        return array
 
     def step_of(self, array: Matrix, site: Site | None = None) -> Step:
         """The step that holds the array as it is now. One that was made out of sight gets a step here."""
@@ -157,12 +152,8 @@ class TooLong(HogeError):
 
 
 def record(function: Callable, /, *arguments: Any, **keywords: Any) -> Tape:
-    """Run any function once. The tape has its `result` and its `steps`. An array in a dict is named by its key."""
+    """Run any function once, and keep its steps."""
     tape = Tape()
-    for argument in (*arguments, *keywords.values()):
-        for key, value in argument.items() if isinstance(argument, dict) else ():
-            if is_array(value):
-                tape.given(str(key), value)
     tape.run(function, *arguments, **keywords)
     return tape
 

@@ -9,7 +9,7 @@ import io
 import time
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -87,7 +87,7 @@ class Search:
 
     @cached_property
     def start(self) -> Outcome:
-        return self.bench.outcome(self.bench.compiled(self.edits), {})
+        return self.bench.outcome(self.edits, {})
 
     @property
     def is_spent(self) -> bool:
@@ -153,13 +153,13 @@ class Search:
         current = (self.edits.get(statement) or [statement])[0]
         for slip, node, edits in repairs(current, source.tree, scope, not self.start.ran, many):
             edits = self.edits | {statement if old is current else old: new for old, new in edits.items()}
-            with suppress(SyntaxError, ValueError):
-                after = self.bench.outcome(self.bench.compiled(edits), {})
-                yield Change(Site(source, node, statement), slip, edits, self.start, after)
+            yield Change(
+                Site(source, node, statement), slip, edits, self.start, self.bench.outcome(edits, {})
+            )
 
     def transplants(self, statement: ast.stmt) -> Iterator[Change]:
         """Each time that an expression is worked out, give it the true value that does the most good."""
-        code, truths = self.bench.compiled(self.edits), self.knowledge.truths
+        truths = self.knowledge.truths
         is_look_up = is_path(getattr(statement, "value", None))  # as in `x, weight = cache`
         for node, site in {s.node: s for s, _ in self.start.seen if s.statement is statement}.items():
             now, turn = self.start, 0
@@ -169,7 +169,7 @@ class Search:
                 is_passed_over = MOST_TURNS <= turn < len(values) - 1
                 is_passed_over |= is_look_up and len(values) > 1 and self.knowledge.is_given(values[turn])
                 options = [] if is_passed_over else [made | {(node, turn): x} for x in fitting]
-                tries = [(self.bench.outcome(code, option), option) for option in options]
+                tries = [(self.bench.outcome(self.edits, option), option) for option in options]
                 # It must do more good than to make itself true.
                 if gains := [t for t in tries if t[0].right > now.right or t[0].known > now.known + 1]:
                     now, made = max(gains, key=lambda gain: gain[0].merit)

@@ -78,15 +78,15 @@ class Rewriter:
         self.edits: Edits = {}
         self.current: Any = None
         self.statements = set(ast.walk(source.tree))
+        self.codes: dict[tuple, CodeType] = {}  # by the edits that they have
 
-    @cached_property
-    def code(self) -> CodeType:
-        return self.edited({})
-
-    def edited(self, edits: Edits) -> CodeType:
+    def code(self, edits: Edits) -> CodeType:
         """The code, with some statements replaced by others."""
-        self.edits = edits
-        return self.source.compiled(self.block(self.source.tree.body))
+        own = tuple((old, *new) for old, new in edits.items() if old in self.statements)
+        if own not in self.codes:
+            self.edits = edits
+            self.codes[own] = self.source.compiled(self.block(self.source.tree.body))
+        return self.codes[own]
 
     def block(self, statements: list[ast.stmt]) -> list[ast.stmt]:
         found = []
@@ -103,19 +103,16 @@ class Rewriter:
         if is_text or isinstance(node, (*DEFINITIONS, ast.Global, ast.Nonlocal)):
             return [node]  # an inner function is followed when it is called, as any other is
         self.current = stands_for
-        watched = self.detail == STATEMENTS
-        before = [as_statement(self.report("begin", node))] if watched else []
-        after = self.ending(node) if watched else []
-        if isinstance(node, ast.AugAssign) and self.detail >= OPERATIONS:
-            return [*before, self.update(node), *after]
-        if isinstance(node, (ast.For, ast.While)):
-            after = [as_statement(self.report("turn", node)), *after]
-        new = self.parts(node)
-        if isinstance(node, (ast.For, ast.While)):
-            new.body, after = after + new.body, []
-        elif isinstance(node, ast.Return) and node.value and watched:
+        is_update = isinstance(node, ast.AugAssign) and self.detail >= OPERATIONS
+        new: Any = self.update(node) if is_update else self.parts(node)
+        if self.detail < STATEMENTS:
+            return [new]
+        begin, end = as_statement(self.report("begin", node)), self.ending(node)
+        if isinstance(node, ast.For):  # it sets its variables at the start of each turn
+            new.body, end = end + new.body, []
+        elif isinstance(node, ast.Return) and node.value:
             new.value = self.report("end", node, new.value)
-        return [*before, new, *after]
+        return [begin, new, *end]
 
     def ending(self, node: Any) -> list[ast.stmt]:
         """The statement that hands the tape whatever an assignment has set."""

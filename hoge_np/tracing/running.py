@@ -3,13 +3,13 @@
 import functools
 import operator
 from collections.abc import Callable
-from types import CellType, CodeType, FunctionType, MethodType
+from types import CellType, FunctionType, MethodType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hoge_np.arrays import Matrix
-from hoge_np.tracing.rewriting import OPERATIONS, Rewriter, Site
+from hoge_np.tracing.rewriting import OPERATIONS, Edits, Rewriter, Site
 from hoge_np.tracing.source import Source, source_of
 from hoge_np.tracing.steps import is_array
 
@@ -26,6 +26,7 @@ class Runner:
     """What rewritten code calls. By itself it changes nothing and records nothing."""
 
     detail = OPERATIONS
+    edits: Edits = {}  # to make in the code that it runs
     key = np.s_
     phase = "forward"  # of the operations to come
 
@@ -59,17 +60,17 @@ class Runner:
         return True
 
     def copy_of(self, function: FunctionType, source: Source) -> Callable:
-        code, sites = self.rewritten(source)
+        rewriter = self.rewriter(source)
+        code = rewriter.code(self.edits)
         cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-        cells |= {"_tape": CellType(self), "_sites": CellType(sites)}
+        cells |= {"_tape": CellType(self), "_sites": CellType(rewriter.sites)}
         closure = tuple(cells[name] for name in code.co_freevars)
         twin = FunctionType(code, function.__globals__, None, function.__defaults__, closure)
         twin.__kwdefaults__ = function.__kwdefaults__
         return twin
 
-    def rewritten(self, source: Source) -> tuple[CodeType, list[Site]]:
-        rewriter = rewriter_for(source, self.detail)
-        return rewriter.code, rewriter.sites
+    def rewriter(self, source: Source) -> Rewriter:
+        return rewriter_for(source, self.detail)
 
     def enter(self, site: Site | None, source: Source, twin: Any, arguments: tuple, keywords: dict) -> Any:
         """Call a function that we follow."""
@@ -98,9 +99,6 @@ class Runner:
         """`box[key] += value`, in the three steps that Python takes. An array changes only in the last."""
         function = COPYING.get(site.function, site.function) if is_array(box) else site.function
         self.store(site, box, key, self.operate(site, function, (self.look_up(site, box, key), value), {}))
-
-    def turn(self, site: Site) -> None:
-        """A loop begins another turn."""
 
 
 class Direct(Runner):

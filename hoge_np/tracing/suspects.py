@@ -5,7 +5,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from hoge_np.arrays import Array, dense
 from hoge_np.tracing.gradients import agree
 from hoge_np.tracing.problems import Knowledge, Problem
 from hoge_np.tracing.repairs import Scope
-from hoge_np.tracing.rewriting import STATEMENTS, Edits, Rewriter, Site
+from hoge_np.tracing.rewriting import Edits, Rewriter, Site
 from hoge_np.tracing.source import Source
 from hoge_np.tracing.steps import Step, is_array, leaves
 from hoge_np.tracing.tape import Tape
@@ -54,14 +53,11 @@ class Suspects(Tape):
         self.doubtful = unknown - ancestors(true, set(self.steps))
         self.doubtful |= {step for step in known if any(np.array_equal(dense(step.value), x) for x in wrong)}
 
-    def rewritten(self, source: Source) -> tuple[CodeType, list[Site]]:
+    def rewriter(self, source: Source) -> Rewriter:
         if not source.room and any(map(reaches_outside, ast.walk(source.tree))):
             self.is_safe = False
             raise PermissionError
-        if self.edits.keys().isdisjoint(ast.walk(source.tree)):
-            return super().rewritten(source)
-        rewriter = Rewriter(source, STATEMENTS)
-        return rewriter.edited(self.edits), rewriter.sites
+        return super().rewriter(source)
 
     def begin(self, site: Site) -> None:
         if self.current and not site.source.room and site.source not in self.trusted:

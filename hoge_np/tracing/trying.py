@@ -7,7 +7,6 @@ answer has, and so works whatever the mistake is.
 import ast
 from collections import defaultdict
 from collections.abc import Mapping
-from types import CodeType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,6 +83,8 @@ class Prober(Rewriter):
                 new.value.args[-1] = self.probed(last, new.value.args[-1])
             case ast.Assign() | ast.AugAssign() | ast.AnnAssign() | ast.Return() if node.value:
                 new.value = self.probed(node.value, new.value)
+            case ast.For() | ast.While():
+                new.body.insert(0, as_statement(self.report("turn", node)))
         match node:
             case ast.Expr(ast.Call(ast.Attribute(_, "at"), [box, *_])) | ast.Assign([ast.Subscript(box)]):
                 boxes = [box]
@@ -118,15 +119,9 @@ class Bench(Runner):
         for array, old in self.kept:
             array[...] = old
 
-    def compiled(self, edits: Edits) -> dict[Source, CodeType]:
-        return {
-            source: rewriter.edited(edits) if edits.keys() & rewriter.statements else rewriter.code
-            for source, rewriter in self.rewriters.items()
-        }
-
-    def outcome(self, code: dict[Source, CodeType], transplants: Mapping[tuple, Array]) -> Outcome:
+    def outcome(self, edits: Edits, transplants: Mapping[tuple, Array]) -> Outcome:
         """`transplants` has values by a probe's node and the number of arrays that have passed it before."""
-        self.code, self.transplants, self.turns = code, transplants, 0
+        self.edits, self.transplants, self.turns = edits, transplants, 0
         self.seen: list[tuple[Site, Array]] = []
         self.counts: dict[ast.AST, int] = defaultdict(int)
         self.runs += 1
@@ -139,10 +134,10 @@ class Bench(Runner):
         return Outcome(frozenset(right), ran, self.seen, self.knowledge.count([x for _, x in self.seen]))
 
     def follows(self, source: Source) -> bool:
-        return source in self.code
+        return source in self.rewriters
 
-    def rewritten(self, source: Source) -> tuple[CodeType, list[Site]]:
-        return self.code[source], self.rewriters[source].sites
+    def rewriter(self, source: Source) -> Rewriter:
+        return self.rewriters[source]
 
     def probe(self, site: Site, value: Any) -> Any:
         """A list or dict may have other names, so only a tuple is made anew."""

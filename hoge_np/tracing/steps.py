@@ -28,7 +28,7 @@ class Call:
     parent: "Call | None"
     site: Site | None  # where the parent called it
     level: str  # "model" for the outermost call and its object's methods, "op" in hoge_np.ops, else "layer"
-    number: int  # 1 for the first call of a function of this name, 2 for the second, and so on
+    label: str  # "relu#1" for the first call of a function named relu, "relu#2" for the second, and so on
     doc: str  # its docstring or, for a method that has none, its class's
     names: "dict[Step, str]" = field(default_factory=dict)  # what arrays are called here
     inputs: "dict[str, Step]" = field(default_factory=dict)  # the arguments that are arrays
@@ -38,10 +38,6 @@ class Call:
     @property
     def name(self) -> str:
         return self.source.name
-
-    @property
-    def label(self) -> str:
-        return f"{self.name}#{self.number}"
 
     @property
     def path(self) -> "list[Call]":

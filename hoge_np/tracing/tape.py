@@ -105,10 +105,12 @@ class Tape(Runner):
     def enter(self, site: Site | None, source: Source, twin: Any, arguments: tuple, keywords: dict) -> Any:
         parent, owner = self.current, arguments[0] if source.owner and arguments else None
         level = "model" if parent is None or owner is self.outermost else "layer"
+        level = "op" if source.room == "ops" else level
         doc = ast.get_docstring(source.tree) or (owner is not None and type(owner).__doc__) or ""
         self.counts[source.name] += 1
-        level = "op" if source.room == "ops" else level
-        call = Call(source, parent, site, level, self.counts[source.name], inspect.cleandoc(doc))
+        call = Call(
+            source, parent, site, level, f"{source.name}#{self.counts[source.name]}", inspect.cleandoc(doc)
+        )
         names = source.code.co_varnames[: source.code.co_argcount]
         for name, value in [*zip(names, arguments, strict=False), *keywords.items()]:
             if is_array(value):

@@ -5,6 +5,7 @@ once, and is offered only readings for which there is a plan.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -64,15 +65,16 @@ def completed(propose: Callable, reading: Reading, asked: list, said: Answer, er
     The likeliest answer is followed in up to `READINGS` ways, and each of the others in one.
     """
     for rank, (meaning, options) in enumerate(asked[-1].answers):
-        ignored = said[1].get("ignore_columns", []) + options.get("ignore_columns", [])
-        options = said[1] | options | ({"ignore_columns": ignored} if ignored else {})
-        answer = f"{said[0]}; {meaning}".lstrip("; "), options
+        if "ignore_columns" in options:  # as well as those that are ignored already
+            options = options | {"ignore_columns": [*reading.ignore_columns, *options["ignore_columns"]]}
+        answer = f"{said[0]}; {meaning}".lstrip("; "), said[1] | options
+        answered = replace(reading, **options)
         try:
-            propose(reading.given(options))
+            propose(answered)
             yield asked, answer
         except Question as question:
             if question.answers and str(question) not in map(str, asked):
-                further = completed(propose, reading, [*asked, question], answer, errors)
+                further = completed(propose, answered, [*asked, question], answer, errors)
                 yield from islice(further, 1 if rank else READINGS)
             else:
                 errors.append(HogeError(f"{question} No flag settles that, so mend the file."))

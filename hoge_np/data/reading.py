@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -49,11 +49,6 @@ class Reading:
     found: set[str] = field(default_factory=set, init=False)  # the columns named above that some table had
     plans: dict[str, Plan] = field(default_factory=dict, init=False)  # for "edges", "nodes" and so on
     notes: list[str] = field(default_factory=list, init=False)
-
-    def given(self, options: dict[str, Any]) -> "Reading":
-        """A fresh reading, with these options as well."""
-        ignored = [*self.ignore_columns, *options.get("ignore_columns", ())]
-        return replace(replace(self, **options), ignore_columns=ignored)
 
     def text_of(self, path: Path) -> str:
         with open_file(path, self.encoding) as file:

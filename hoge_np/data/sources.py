@@ -12,9 +12,9 @@ import numpy as np
 from scipy.sparse import issparse
 
 from hoge_np.data.cells import as_cell, is_number
-from hoge_np.data.formats import adjacency_list, frames, geom_gcn, gml, matlab, npz, pajek, pyg, xml_graphs
+from hoge_np.data.formats import adjacency_list, geom_gcn, gml, matlab, npz, pajek, pyg, xml_graphs
 from hoge_np.data.formats.arrays import from_arrays
-from hoge_np.data.formats.delimited import COMMENT, DelimitedFile
+from hoge_np.data.formats.delimited import COMMENT, FOREIGN_ENDING, DelimitedFile
 from hoge_np.data.formats.frames import from_frame, read_parquet
 from hoge_np.data.formats.json_features import read_json_features
 from hoge_np.data.formats.matrix_market import read_matrix_market
@@ -22,11 +22,11 @@ from hoge_np.data.formats.networkx_edges import is_networkx_line, read_networkx_
 from hoge_np.data.formats.node_link import read_node_link
 from hoge_np.data.formats.records import from_networkx
 from hoge_np.data.opening import kind_of, no_file, open_file, readable
-from hoge_np.data.reading import NONE, Edges, Given, Nodes, Reading, Source
+from hoge_np.data.reading import NONE, Given, Nodes, Reading, Source
 from hoge_np.data.table import Table
 from hoge_np.data.words import ID, bare, named_ends, plain, word
 from hoge_np.errors import HogeError
-from hoge_np.graph.indexed import distinct_columns, is_indexed, is_pandas, keys_of, may_number_rows
+from hoge_np.graph.indexed import distinct_columns, is_indexed, is_pandas, keys_of
 from hoge_np.graph.labels import as_list
 
 TABLES = ("edges", "two-mode", "matrix")
@@ -52,7 +52,6 @@ BEGINNINGS = {
     "pajek": r"(.*\n)*[ \t]*\*vertices[ \t]+\d|(%.*\n\s*)*\*network\b",
     "json": r'\{\s*"',
 }
-FOREIGN_ENDINGS = r"\.(pkl|g?pickle|pt|npy|xls|ods|zip|tar|rds|gephi|tgf|lgl|lgr|graphmlz)"
 FOREIGN_BEGINNINGS = {
     "a web page, or XML of another kind": r"<[!?]|<html",
     "in Graphviz's format": r"(/[/*].*\n\s*)*(strict +)?(di)?graph\b[^\n,;]*\s*\{",
@@ -83,11 +82,10 @@ def parse_source(source: Any, reading: Reading) -> Source:
     if path.is_dir():
         raise HogeError(f"{path} is not a Geom-GCN or LINQS folder. Name its files with --edges and --nodes.")
     with readable(path):
+        if kind_of(path) == ".parquet":
+            return edge_frame(read_parquet(path), str(path), reading)
         kind = format_of(path, reading)
-        source = READERS[kind](path, reading) if kind in READERS else edge_table(path, reading)
-    if isinstance(source.edges, Edges):
-        source.edges.may_count_from_one = source.edges.numbered and kind != "npz"
-    return source
+        return READERS[kind](path, reading) if kind in READERS else edge_table(path, reading)
 
 
 def format_of(path: Path, reading: Reading) -> str | None:
@@ -114,18 +112,16 @@ def first_line(start: str) -> str:
 
 
 def edge_table(path: Path, reading: Reading) -> Source:
-    if kind_of(path) == ".parquet":
-        return edge_frame(frames.read_parquet(path), str(path), reading)
     if is_networkx_line(first_line(beginning(path, reading))):
         return Source(read_networkx_edges(path, reading))
-    file = open_table(path, "edges", reading)
-    table = file.table(partial(is_header, reading=reading), headless=reading.header is False)
+    file = DelimitedFile(path, reading)
+    table = file.table(partial(is_header, reading), headless=reading.header is False)
     if not table.has_header and re.match(r"%\s*(bip|a?sym)\b", table.comment):  # KONECT
         table.declared = dict(enumerate(["source", "target", "weight"][: len(table.names)]))
     return Source(table)
 
 
-def is_header(cells: list[str], reading: Reading) -> bool:
+def is_header(reading: Reading, cells: list[str]) -> bool:
     """It names the ends, or a column that the user or the model's plan names."""
     stored = reading.stored("edges")
     given = [stored.names[column] for column in stored.having("source", "target", "weight")]
@@ -135,9 +131,8 @@ def is_header(cells: list[str], reading: Reading) -> bool:
 
 
 def beginning(path: Path, reading: Reading) -> str:
-    if kind_of(path) in (".xlsx", ".parquet"):
+    if kind_of(path) == ".xlsx" or FOREIGN_ENDING.fullmatch(kind_of(path)):
         return ""
-    check_ending(path)
     with open_file(path, reading.encoding) as file:
         start = file.read(4096).lstrip()
     if re.match(r"version \S+git-lfs", start):
@@ -145,23 +140,12 @@ def beginning(path: Path, reading: Reading) -> str:
     return start
 
 
-def check_ending(path: Path) -> None:
-    if re.fullmatch(FOREIGN_ENDINGS, kind_of(path)):
-        raise HogeError(f"{path} is of a kind that cannot be read. Unpack it, or save its content as CSV.")
-
-
-def open_table(path: Path, role: str, reading: Reading) -> DelimitedFile:
-    check_ending(path)
-    sheet = frames.read_sheet(path, role, reading) if kind_of(path) == ".xlsx" else None
-    return DelimitedFile(path, reading, sheet)
-
-
 def edge_frame(frame: Any, origin: str, reading: Reading) -> Source:
     """The index matters only if it has a name, or names the rows of a matrix."""
     square = len(frame) == frame.shape[1] and set(frame.index) == set(frame.columns)
     matrix = square or reading.format == "matrix"
     named_rows = frame.index.dtype.kind not in "iu" and not named_ends(list(map(str, frame.columns)))
-    table = frames.from_frame(frame, origin, with_index=(matrix or named_rows) and frame.shape[1] > 2)
+    table = from_frame(frame, origin, with_index=(matrix or named_rows) and frame.shape[1] > 2)
     if reading.format == "adjacency-list":
         rows = list(zip(*map(table.text, range(len(table.names))), strict=True))
         return adjacency_list.from_lists(origin, rows, reading)
@@ -199,7 +183,9 @@ def parse_nodes(value: Any, part: str, known: set[str], reading: Reading) -> Giv
         if part != "features":
             raise HogeError(f"{value}: JSON is read as --features or as a whole graph. Save a table as CSV.")
         return Given(part, value, read_json_features(Path(value), reading))
-    table = file_table(value, part, known, reading) if is_path(value) else frame_table(value, part)
+    table = file_table(value, part, known, reading) if is_path(value) else from_frame(value, f"the {part}")
+    if part == "features" and table.unit == "row":
+        table.names = distinct_columns(table.names)
     if twice := [name for name, count in Counter(table.names).items() if count > 1]:
         raise HogeError(f"{table.origin} has more than one column called {twice[0]!r}. Rename or remove one.")
     return Given(part, value, table)
@@ -211,11 +197,9 @@ def file_table(value: Any, part: str, known: set[str], reading: Reading) -> Tabl
         raise HogeError(f"{no_file(path)} To name a column, use --label-column.")
     with readable(path):
         if kind_of(path) == ".parquet":
-            table = frame_table(read_parquet(path), part, str(value))
+            table = from_frame(read_parquet(path), str(value))
         else:
-            table = open_table(path, part, reading).table(
-                partial(is_node_header, reading=reading, known=known)
-            )
+            table = DelimitedFile(path, reading, part).table(partial(is_node_header, reading, known))
     table.check_even()
     if not table.has_header and len(table.places) > 1:
         repeated = any(cells[0] and cells.count(cells[0]) > 1 for cells in table.columns)
@@ -230,17 +214,10 @@ def file_table(value: Any, part: str, known: set[str], reading: Reading) -> Tabl
     return table
 
 
-def is_node_header(cells: list[str], reading: Reading, known: set[str]) -> bool:
+def is_node_header(reading: Reading, known: set[str], cells: list[str]) -> bool:
     names = reading.id_column, reading.label_column, *reading.ignore_columns, *reading.feature_columns
     given = {word(name) for name in names if name and not name.isdecimal()}
     return cells[0] not in known and not ((ID | given | {"label"}) - {NONE}).isdisjoint(map(word, cells))
-
-
-def frame_table(frame: Any, part: str, origin: str = "") -> Table:
-    table = from_frame(frame, origin or f"the {part}")
-    table.names = distinct_columns(table.names) if part == "features" else table.names
-    table.indexed |= not may_number_rows(frame)
-    return table
 
 
 def from_values(value: Any, part: str) -> Nodes:

@@ -78,7 +78,9 @@ def from_arrays(origin: Any, arrays: Mapping, reading: Reading, first: int = 0, 
         is_read = {key: arrays[key] is not None and key.lower() not in unread for key in arrays}
         roles = [KEYS[key.lower()] if is_read[key] else IGNORED for key in arrays]
         reading.plans["arrays"] = Plan(Path(origin).name, "", list(arrays), roles)
-    return Source(Edges(str(origin), ids, pairs, weights, ordered=True, numbered=names is None), nodes)
+    edges = Edges(str(origin), ids, pairs, weights, ordered=True, numbered=names is None)
+    edges.may_count_from_one = edges.numbered and first == 1
+    return Source(edges, nodes)
 
 
 def stored_edges(origin: Any, unread: dict[str, Any], first: int, reading: Reading) -> Array:

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from hoge_np.data.cells import is_missing, is_number
-from hoge_np.data.opening import MOST_FEATURES, open_file, within_limit
+from hoge_np.data.formats.frames import read_sheet
+from hoge_np.data.opening import MOST_FEATURES, kind_of, open_file, within_limit
 from hoge_np.data.reading import Reading
 from hoge_np.data.table import Table, column_names
 from hoge_np.data.words import as_typed, counted
@@ -21,6 +22,7 @@ from hoge_np.errors import HogeError
 SEPARATORS = "\t;,|"  # a tie goes to the earlier one: 1;2;0,5 is three cells. Failing all of them, spaces
 SAMPLE, MOST_TITLES = 300, 8  # lines
 COMMENT = re.compile(r"\s*([#%]([\s#%]|$)|//\s|[-:|+= ]*[-=]{3}[-:|+= ]*$|$)")  # or a rule, or an empty line
+FOREIGN_ENDING = re.compile(r"\.(pkl|g?pickle|pt|npy|xls|ods|zip|tar|rds|gephi|tgf|lgl|lgr|graphmlz)")
 IsHeader = Callable[[list[str]], bool]
 
 
@@ -31,17 +33,22 @@ class Row(NamedTuple):
 
 
 class DelimitedFile:
-    """The layout is worked out from the first rows. `text` stands in for the file's content."""
+    """The layout is worked out from the first rows. Of a workbook, the sheet for this `part` is read as CSV."""
 
-    def __init__(self, path: Path, reading: Reading, text: str | None = None) -> None:
-        self.path, self.reading, self.text = path, reading, text
+    def __init__(self, path: Path, reading: Reading, part: str = "edges") -> None:
+        if FOREIGN_ENDING.fullmatch(kind_of(path)):
+            raise HogeError(
+                f"{path} is of a kind that cannot be read. Unpack it, or save its content as CSV."
+            )
+        self.path, self.reading = path, reading
+        self.text = read_sheet(path, part, reading) if kind_of(path) == ".xlsx" else None
         with self.open() as file:
             self.top = list(takewhile(COMMENT.match, file))
         with self.open() as file:
             lines = list(islice(file, len(self.top), len(self.top) + SAMPLE))
         if any("\0" in line for line in lines):
             raise UnicodeError
-        self.separator = choose_separator(lines) if text is None else ","
+        self.separator = choose_separator(lines) if self.text is None else ","
         self.sample = sampled(lines, self.separator, len(self.top) + 1)
         if not self.sample:
             raise HogeError(f"{path} has no rows.")
@@ -60,10 +67,12 @@ class DelimitedFile:
 
     def table(self, is_header: IsHeader, headless: bool = False) -> Table:
         """`is_header` knows a header by its words. Rows of the wrong length are cut or filled up, and recorded."""
-        start, header, titles = self.find_header(is_header, headless)
+        titles, headed = self.find_header(is_header, headless)
         if titles:
-            self.reading.note(self.path, f"skipped {counted(len(titles), 'line')} above the table")
-        lines, cells, uneven = self.cells(start, header)
+            self.reading.note(self.path, f"skipped {counted(titles, 'line')} above the table")
+        start, top, _ = self.sample[titles]
+        header = [top[0].lstrip("#%"), *top[1:]] if headed else self.header_in_comment(is_header)
+        lines, cells, uneven = self.cells(islice(self.rows(start), headed, None), header)
         if not cells:
             raise HogeError(f"{self.path} has no rows below its header.")
         columns = [cells[i :: self.width] for i in range(self.width)]
@@ -73,7 +82,7 @@ class DelimitedFile:
         named = padded(["", *header] if shifted else header, self.width)
         names = column_names(named) if header else [f"column {i + 1}" for i in range(self.width)]
         kept = [i for i in range(self.width) if named[i] or any(columns[i])]
-        first = self.sample[len(titles)].line + 1 if self.sample[len(titles)].line < start else start
+        first = start + headed
         gaps = (n for n, line in enumerate(lines, first) if n != line)
         return Table(
             str(self.path), [names[i] for i in kept], [columns[i] for i in kept], lines, bool(header),
@@ -81,28 +90,21 @@ class DelimitedFile:
             empty_line=next(gaps) if lines[-1] >= first + len(lines) else 0, shifted=shifted,
         )  # fmt: skip
 
-    def find_header(self, is_header: IsHeader, headless: bool) -> tuple[int, list[str], list[Row]]:
-        """The line of the first row of data, the header if there is one, and the titles above them."""
+    def find_header(self, is_header: IsHeader, headless: bool) -> tuple[int, bool]:
+        """How many rows are titles, and whether the row below them is a header."""
         top = list(takewhile(lambda row: not is_number(row.cells[0]), self.sample[:MOST_TITLES]))
         wide = [i for i, row in enumerate(top) if sum(map(bool, row.cells)) > 1 and self.fits(row.cells, 1)]
         for i in [] if headless else wide:
             if is_header(top[i].cells) and not numbered_alike(self.sample[i : i + 3]):
-                return self.header_at(i)
+                return i, True
         numbers_follow = len(top) < min(MOST_TITLES, len(self.sample))
         first = next((i for i in wide if self.fits(top[i].cells)), len(top) if numbers_follow else 0)
         cells, *below = (row.cells for row in self.sample[first:])
         if not headless and (written_by_program(cells, below) or word_above_numbers(cells, below)):
-            return self.header_at(first)
+            return first, True
         if not headless and first - 1 in wide and len({row[0] for row in [cells, *below]}) > len(below):
-            return self.header_at(first - 1)  # one cell short, above row names
-        first = next((i for i in range(first) if names_nodes(self.sample[i:])), first)
-        return self.sample[first].line, self.header_in_comment(is_header), self.sample[:first]
-
-    def header_at(self, row: int) -> tuple[int, list[str], list[Row]]:
-        if row + 1 == len(self.sample):
-            raise HogeError(f"{self.path} has no rows below its header.")
-        cells = self.sample[row].cells
-        return self.sample[row + 1].line, [cells[0].lstrip("#%"), *cells[1:]], self.sample[:row]
+            return first - 1, True  # one cell short, above row names
+        return next((i for i in range(first) if names_nodes(self.sample[i:])), first), False
 
     def header_in_comment(self, is_header: IsHeader) -> list[str]:
         """NumPy and SNAP write the header as the last comment above the table."""
@@ -113,11 +115,11 @@ class DelimitedFile:
     def fits(self, cells: list[str], short: int = 0) -> bool:
         return len(cells) >= self.width - short and not any(cells[self.width :])
 
-    def cells(self, start: int, header: list[str]) -> tuple[array, list[str], dict[int, str]]:
+    def cells(self, rows: Iterable[tuple], header: list[str]) -> tuple[array, list[str], dict[int, str]]:
         """Each row's line, all the cells in one list, and the uneven rows. Joined files repeat their header."""
         uneven: dict[int, str] = {}
         numbers, cells, width = array("q"), [], self.width
-        for line, row, text in self.rows(start):
+        for line, row, text in rows:
             if row == header or (row[0] < "0" and self.is_comment(row, line, text)):
                 continue
             if len(row) != width and not self.fits(row) and len(uneven) < 2:

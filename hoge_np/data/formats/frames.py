@@ -9,6 +9,7 @@ from hoge_np.data.reading import Reading
 from hoge_np.data.table import ROW_NAMES, Table
 from hoge_np.data.words import plain, some
 from hoge_np.errors import HogeError
+from hoge_np.graph.indexed import may_number_rows
 
 
 def from_frame(frame: Any, origin: str, with_index: bool = True) -> Table:
@@ -23,7 +24,7 @@ def from_frame(frame: Any, origin: str, with_index: bool = True) -> Table:
     elif with_index or levels[0]:
         name = ROW_NAMES if levels[0] is None or str(levels[0]) in names else str(levels[0])
         names, columns = [name, *names], [cells_of(frame.index.to_flat_index()), *columns]
-    return Table(origin, names, columns, range(len(frame)), unit="row", indexed=levels != [None])
+    return Table(origin, names, columns, range(len(frame)), unit="row", indexed=not may_number_rows(frame))
 
 
 def cells_of(column: Any) -> Any:

@@ -32,4 +32,4 @@ def read_matrix_market(path: Path, reading: Reading) -> Source:
         raise HogeError(f"{path}: the line {str(odd[0][:40])[1:]} must hold only plain numbers.")
     if field == "integer":  # which some files promise, and do not keep to
         content = re.sub(rb"(?i)integer", b"real", content, count=1)
-    return from_arrays(path, {"adjacency": mmread(io.BytesIO(content), spmatrix=False)}, reading)
+    return from_arrays(path, {"adjacency": mmread(io.BytesIO(content), spmatrix=False)}, reading, first=1)

@@ -17,7 +17,7 @@ from hoge_np.data.plan import IGNORED
 from hoge_np.data.reading import Reading
 from hoge_np.data.words import plain, some
 from hoge_np.graph import Graph
-from hoge_np.graph.features import one_hot_features, source_column
+from hoge_np.graph.features import TableColumns, one_hot_features, source_column
 
 MOST_NODES = 3000  # more would only take longer
 NEARLY = 0.1  # a leak leaves at most this share of the mistakes that the commonest answer makes
@@ -27,7 +27,7 @@ def check_leaks(graph: Graph, reading: Reading) -> None:
     if reading.model or not graph.has_features or graph.n_classes < 2:
         return
     if graph.table and not reading.feature_columns:
-        for name in copies(graph):
+        for name in copies(graph, graph.table):
             reading.warn(f"{name!r} repeats the label, so it was left out of the features")
             leave_out(graph, name)
             graph.table.unencoded.pop(name, None)
@@ -42,7 +42,7 @@ def check_leaks(graph: Graph, reading: Reading) -> None:
         )
 
 
-def copies(graph: Graph) -> list[str]:
+def copies(graph: Graph, table: TableColumns) -> list[str]:
     """The columns that have one value for each class, on the training nodes."""
     rows = graph.split().train
     for split in graph.splits:  # one split's training node may be another's test node
@@ -57,21 +57,23 @@ def copies(graph: Graph) -> list[str]:
         of_names = values.dtype == object and not set(values) <= TRUTH.keys()
         alike = np.mean(values == spelled[labels]) if of_names else 0
         exact_copy = one_to_one and (alike == 1 or log_arrangements(labels) > log(100 * graph.n_features))
-        copy_with_slips = alike > 0.7 and not graph.splits and same_counts(graph, name, spelled)
+        copy_with_slips = (
+            alike > 0.7 and not graph.splits and same_counts(graph, table.unencoded[name], spelled)
+        )
         if exact_copy or copy_with_slips:
             found.append(name)
     return found
 
 
-def same_counts(graph: Graph, name: str, spelled: Array) -> bool:
+def same_counts(graph: Graph, column: Array, spelled: Array) -> bool:
     """Whether the column names each class as often as the labels do, but for a few gaps.
 
     Without a split of its own, any node may come to be a test node. These counts do not depend on which
     node has which label.
     """
     rows = np.flatnonzero(graph.labels >= 0)
-    values, known = next((v, k) for column, v, k in columns_of(graph, rows) if column == name)
-    return known.mean() >= 0.95 and Counter(values[known]) <= Counter(spelled[graph.labels[rows]])
+    counts = Counter(filter(None, column[rows]))
+    return counts.total() >= 0.95 * len(rows) and counts <= Counter(spelled[graph.labels[rows]])
 
 
 def giveaways(graph: Graph) -> list[list[str]]:

@@ -17,7 +17,6 @@ from hoge_np.data.table import Table
 from hoge_np.data.words import plain
 from hoge_np.errors import HogeError
 from hoge_np.graph import Split
-from hoge_np.graph.features import TableColumns
 
 WARNING = "Warning: "
 NONE = "none"  # in place of a column's name
@@ -110,7 +109,7 @@ class Nodes:
     listed_features: bool = False  # only the features that are not zero were written down
     labels: Sequence[Any] | None = None
     splits: Sequence[Split] = ()  # as masks over `ids`
-    table: TableColumns | None = None
+    unencoded: dict[str, Array] | None = None  # as in `TableColumns`, if the features come from a table
 
 
 @dataclass

@@ -16,7 +16,7 @@ SCALINGS = ("l1", "l2", "max-l2", "standard", "none")
 class TableColumns(NamedTuple):
     """What encoding a table's columns as features lost, so that a model can encode them as its own were."""
 
-    means: dict[str, float]  # of each column of numbers
+    rows: int  # how many nodes it lists. The others have zeros, which must not count towards a mean
     unencoded: dict[str, Array]  # a column with gaps, as numbers and NaN; a category, as text
 
 

@@ -70,10 +70,9 @@ def aligned(adjacency: Any, ids: Any, own_ids: Array, features: Any, labels: Any
     indexed = {what: values for what, values in given.items() if is_indexed(values)}
     unnamed = ids is None
     names = row_names(len(own_ids), features, labels) if unnamed else as_keys(own_ids.tolist())
-    if unnamed and names_nodes(adjacency):
-        own = keys_of(adjacency)
-        if any(may_number_rows(values) or set(keys_of(values)) <= set(own) for values in indexed.values()):
-            names, unnamed = own, False
+    may_be_ids = any(map(may_number_rows, indexed.values()))
+    if unnamed and names_nodes(adjacency) and (may_be_ids or not counts_rows(adjacency)):
+        names, unnamed = keys_of(adjacency), False
     for what, values in indexed.items():
         given[what] = in_row_order(values, what, names, unnamed, ids)
     check_id_column(given["features"], names)

@@ -258,3 +258,26 @@ def test_numbers_in_a_frame_keep_every_digit_and_never_become_text(monkeypatch):
     text = Table.text
     monkeypatch.setattr(Table, "text", lambda t, i: pytest.fail() if t.names[i] == "age" else text(t, i))
     assert hg.load(edges=EDGES, nodes=nodes).features[::-1, 0].tolist() == nodes["age"].tolist()
+
+
+def test_one_misspelt_name_beside_an_adjacency_frame_does_not_match_the_rest_by_position():
+    frame = nx.to_pandas_adjacency(nx.path_graph("abc"))
+    with pytest.raises(hg.HogeError, match="must name each node once, such as 'c'"):
+        hg.Graph(frame, labels=pd.Series(["middle", "end", "end"], ["b", "a", "C"]))
+    unnamed = pd.DataFrame(frame.to_numpy())
+    assert hg.Graph(unnamed, labels=pd.Series(["end", "middle", "end"], list("xyz"))).homophily == 0
+
+
+def test_an_answer_keeps_the_columns_that_were_ignored_already(answered):
+    nodes = NODES.assign(label=["x", "y", "x;y", "x"])
+    graph = answered(edges=EDGES, nodes=nodes, ignore_columns="town", reading="no labels")
+    assert graph.feature_names == ("age",)
+
+
+def test_a_workbook_or_parquet_file_may_hold_an_adjacency_list(tmp_path):
+    lists = pd.DataFrame({"node": list("abc"), "first": list("bcd"), "second": ["c", "d", None]})
+    lists.to_excel(tmp_path / "a.xlsx", index=False)
+    lists.to_parquet(tmp_path / "a.parquet")
+    for name in "a.xlsx", "a.parquet":
+        graph = hg.load(tmp_path / name, format="adjacency-list")
+        assert (graph.ids.tolist(), graph.n_edges) == (list("abcd"), 5)

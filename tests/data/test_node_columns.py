@@ -206,3 +206,13 @@ def test_a_split_that_overlaps_names_its_file_and_a_way_on(write, follow, cli):
     nodes = write("n.csv", "id,label,train_mask,val_mask\na,x,1,1\nb,x,1,0\nc,y,0,1\nd,y,1,0\n")
     assert "n.csv: Node a is in more than one set" in cli("info", "--edges", edges, "--nodes", nodes)[2]
     assert follow("--edges", edges, "--nodes", nodes)["nodes"] == 4
+
+
+@pytest.mark.filterwarnings("ignore:the label can be read")
+def test_a_near_copy_that_only_the_training_nodes_have_stays_in(files):
+    files()
+    rows = load().split().train[:25]
+    guesses = np.where(np.isin(range(N), rows), LABELS, "")
+    guesses[rows[0]] = "teal"
+    files(guess=guesses)
+    assert "guess=teal" in load().feature_names

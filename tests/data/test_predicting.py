@@ -227,3 +227,10 @@ def test_a_gap_among_new_ids_is_asked_about_unless_training_took_ids_as_written(
     with pytest.raises(hg.HogeError, match="'NA' may mean no node"):
         hg.load(new, like=plain)
     assert "NA" in hg.load(new, like=written).ids
+
+
+@pytest.mark.filterwarnings("ignore:.*missing value", "ignore:.*only the edge list knows")
+def test_the_training_mean_leaves_out_gaps_and_nodes_that_the_table_lacks(write):
+    edges = write("e.csv", table("from,to", [row[:2] for row in RING]))
+    nodes = write("n.csv", table("id,x,label", [(n, n + 0.5 if n else "", n % 2) for n in range(30)]))
+    assert hg.fit(hg.GCN(), hg.load(edges, nodes=nodes), epochs=1).inputs.means == [15.5]

@@ -14,17 +14,17 @@ from hoge_np.data.reading import Nodes, Reading
 from hoge_np.data.table import Table
 from hoge_np.data.words import counted
 from hoge_np.errors import HogeError
-from hoge_np.graph.features import TableColumns, mostly_zero
+from hoge_np.graph.features import mostly_zero
 
 
 def give_features(nodes: Nodes, table: Table, plan: Plan, reading: Reading) -> None:
-    nodes.table = kept = TableColumns({}, {})
+    nodes.unencoded = kept = {}
     blocks: list[Matrix] = []
     names: list[str] = []
     for column, (name, role) in enumerate(zip(plan.names, plan.roles, strict=True)):
         if role == "category":
-            kept.unencoded[name] = as_categories(table.text(column))
-            categories, codes = np.unique(kept.unencoded[name], return_inverse=True)
+            kept[name] = as_categories(table.text(column))
+            categories, codes = np.unique(kept[name], return_inverse=True)
             present = np.flatnonzero(categories != "")
             blocks.append(csc_array((np.ones(len(codes)), (np.arange(len(codes)), codes)))[:, present])
             names += [f"{name}={category}" for category in categories[present]]
@@ -55,16 +55,15 @@ def numeric_features(table: Table, column: int, role: str, reading: Reading) -> 
     return features
 
 
-def filled(kept: TableColumns, name: str, values: Array, origin: str, reading: Reading) -> Array:
+def filled(kept: dict[str, Array], name: str, values: Array, origin: str, reading: Reading) -> Array:
     gaps = np.isnan(values)
-    kept.means[name] = mean = 0.0 if gaps.all() else float(values[~gaps].mean())
     if not gaps.any():
         return values
     whose = "the training graph's" if reading.model and reading.model.learned_means() else "the column's"
     count = counted(int(gaps.sum()), "missing value")
     reading.warn(f"{count} of {name!r} in {origin} filled with {whose} mean")
-    kept.unencoded[name] = values  # so that a model can fill the gaps as its own were filled
-    return np.where(gaps, mean, values)
+    kept[name] = values  # so that a model can fill the gaps as its own were filled
+    return np.where(gaps, 0 if gaps.all() else values[~gaps].mean(), values)
 
 
 def from_triples(table: Table, plan: Plan) -> Nodes:

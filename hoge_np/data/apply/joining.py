@@ -143,10 +143,10 @@ def spread_rows(part: Nodes, rows: Array, nodes: int) -> Matrix | None:
 
 def spread_columns(part: Nodes, rows: Array, nodes: int) -> TableColumns | None:
     """Likewise for what is kept of a table's columns."""
-    if part.table is None:
+    if part.unencoded is None:
         return None
-    table = TableColumns(part.table.means, {})
-    for column, values in part.table.unencoded.items():
+    table = TableColumns(len(rows), {})
+    for column, values in part.unencoded.items():
         table.unencoded[column] = np.full(nodes, "" if values.dtype == object else 0, values.dtype)
         table.unencoded[column][rows] = values
     return table

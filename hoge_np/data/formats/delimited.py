@@ -24,6 +24,7 @@ SAMPLE, MOST_TITLES = 300, 8  # lines
 COMMENT = re.compile(r"\s*([#%]([\s#%]|$)|//\s|[-:|+= ]*[-=]{3}[-:|+= ]*$|$)")  # or a rule, or an empty line
 FOREIGN_ENDING = re.compile(r"\.(pkl|g?pickle|pt|npy|xls|ods|zip|tar|rds|gephi|tgf|lgl|lgr|graphmlz)")
 IsHeader = Callable[[list[str]], bool]
+Parsed = tuple[int, list[str], str]  # as in `Row`, but quicker to make
 
 
 class Row(NamedTuple):
@@ -115,7 +116,7 @@ class DelimitedFile:
     def fits(self, cells: list[str], short: int = 0) -> bool:
         return len(cells) >= self.width - short and not any(cells[self.width :])
 
-    def cells(self, rows: Iterable[tuple], header: list[str]) -> tuple[array, list[str], dict[int, str]]:
+    def cells(self, rows: Iterable[Parsed], header: list[str]) -> tuple[array, list[str], dict[int, str]]:
         """Each row's line, all the cells in one list, and the uneven rows. Joined files repeat their header."""
         uneven: dict[int, str] = {}
         numbers, cells, width = array("q"), [], self.width
@@ -131,7 +132,7 @@ class DelimitedFile:
             cells += row if len(row) == width else padded(row, width)
         return numbers, cells, uneven
 
-    def rows(self, start: int) -> Iterator[tuple[int, list[str], str]]:
+    def rows(self, start: int) -> Iterator[Parsed]:
         with self.open() as file:
             yield from parse(islice(file, start - 1, None), self.separator, start, self.path)
 
@@ -154,8 +155,8 @@ def padded(cells: list[str], width: int) -> list[str]:
     return cells[:width] + [""] * (width - len(cells))
 
 
-def parse(lines: Iterable[str], separator: str, first: int = 1, path: Path | None = None) -> Iterator[tuple]:
-    """As in `Row`, those that are not empty or plainly comments. Given a `path`, bad quoting is an error."""
+def parse(lines: Iterable[str], separator: str, first: int = 1, path: Path | None = None) -> Iterator[Parsed]:
+    """The rows that are not empty or plainly comments. Given a `path`, bad quoting is an error."""
     lines, written = tee(lines)
     if separator == " ":
         lines = (f" {line}".partition(" # ")[0].strip().replace("\t", " ") for line in lines)

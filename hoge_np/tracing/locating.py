@@ -18,7 +18,7 @@ import numpy as np
 from hoge_np.arrays import Array
 from hoge_np.tracing.problems import Knowledge, Problem
 from hoge_np.tracing.repairs import EXTRA, FACTOR, TERM, repairs
-from hoge_np.tracing.rewriting import Edits, Site, is_path
+from hoge_np.tracing.rewriting import Edits, Site
 from hoge_np.tracing.steps import Step
 from hoge_np.tracing.suspects import Suspects
 from hoge_np.tracing.tape import TooLong
@@ -118,26 +118,25 @@ class Search:
 
     def cures(self) -> list[Change]:
         """The best changes that make every result right."""
-        suspects = self.suspects
-        doubted = suspects.last * (not self.start.ran) + suspects.makers_of(suspects.doubtful)
-        likely = [s for first in doubted[:1] for s in [first, *suspects.neighbours(first)]] + doubted[:4]
-        plan = tasks([REPAIRS, TRANSPLANTS], likely) + tasks([MANY], doubted[:2])
-        plan += tasks([REPAIRS, TRANSPLANTS, MANY], [*doubted, *reversed(suspects.sites)])
+        doubted = self.suspects.makers_of(self.suspects.doubtful)
+        likely = [doubted[0], *self.suspects.neighbours(doubted[0])] if doubted else []
+        plan = tasks([REPAIRS, TRANSPLANTS], likely + doubted[:4]) + tasks([MANY], doubted[:2])
+        plan += tasks([REPAIRS, TRANSPLANTS, MANY], [*doubted, *reversed(self.suspects.sites)])
         tried, cures = set(), []
         while (plan := [task for task in plan if task not in tried]) and not self.is_spent:
             tried.add(plan[0])
             self.try_changes(*plan[0])
             if cures := best([change for change in self.found if change.after.right == self.labels]):
-                # A change may only make up for a slip next to it, so its neighbours still get their turn.
-                places = [site.statement for site in self.places(cures)]
-                near = [other for place in places for other in [place, *suspects.neighbours(place)]]
-                unknown = [site for site, x in cures[0].after.seen if self.knowledge.number(x) is None]
-                near += [site.statement for site in unknown if site.statement in doubted]
-                plan = tasks([REPAIRS, MANY] if cures[0].slip in (FACTOR, TERM, EXTRA) else [REPAIRS], near)
-                if not cures[0].slip:
-                    plan += tasks([TRANSPLANTS], near) + tasks([MANY], places)
-                    plan += tasks([REPAIRS], suspects.sites)
+                plan = self.tasks_near(cures)
         return cures
+
+    def tasks_near(self, cures: list[Change]) -> list[tuple[int, ast.stmt]]:
+        """A change may only make up for a slip next to it, so its neighbours still get their turn."""
+        places = [site.statement for site in self.places(cures)]
+        near = [other for place in places for other in [place, *self.suspects.neighbours(place)]]
+        if not cures[0].slip:
+            return tasks([REPAIRS, TRANSPLANTS], near) + tasks([MANY], places)
+        return tasks([REPAIRS, MANY] if cures[0].slip in (FACTOR, TERM, EXTRA) else [REPAIRS], near)
 
     def try_changes(self, kind: int, statement: ast.stmt) -> None:
         made = self.transplants(statement) if kind == TRANSPLANTS else self.repairs(statement, kind == MANY)
@@ -160,14 +159,12 @@ class Search:
     def transplants(self, statement: ast.stmt) -> Iterator[Change]:
         """Each time that an expression is worked out, give it the true value that does the most good."""
         truths = self.knowledge.truths
-        is_look_up = is_path(getattr(statement, "value", None))  # as in `x, weight = cache`
         for node, site in {s.node: s for s, _ in self.start.seen if s.statement is statement}.items():
             now, turn = self.start, 0
             made: dict = {}
             while turn < len(values := [x for other, x in now.seen if other.node is node]):
                 fitting = [x for x in truths if x.shape == values[turn].shape and now.ran] or truths
                 is_passed_over = MOST_TURNS <= turn < len(values) - 1
-                is_passed_over |= is_look_up and len(values) > 1 and self.knowledge.is_given(values[turn])
                 options = [] if is_passed_over else [made | {(node, turn): x} for x in fitting]
                 tries = [(self.bench.outcome(self.edits, option), option) for option in options]
                 # It must do more good than to make itself true.

@@ -165,8 +165,6 @@ def by_syntax(node: Any) -> Iterator[tuple[str, Any]]:
             yield from ((ORDER, changed(node, elts=other)) for other in swaps(items))
         case ast.Dict(_, items):
             yield from ((ORDER, changed(node, values=other)) for other in swaps(items))
-        case ast.IfExp(_, first, second):
-            yield ORDER, changed(node, body=second, orelse=first)
         case ast.Call(function, arguments):
             name = getattr(function, "attr", getattr(function, "id", ""))
             for word in confused_with(name):

@@ -35,7 +35,6 @@ class Suspects(Tape):
         self.own: dict[ast.stmt, list[Step]] = defaultdict(list)
         self.sources: set[Source] = set()  # the functions that hold those statements, and their callers
         self.numbers: dict[tuple, ast.stmt] = {}  # what set each plain number, which has no step
-        self.last: list[ast.stmt] = []  # the one that returned, or that raised an error
         wrong: list = []
         with suppress(Exception, SystemExit):  # the user's code can raise anything
             results = problem.run(self)
@@ -61,7 +60,6 @@ class Suspects(Tape):
 
     def begin(self, site: Site) -> None:
         if self.current and not site.source.room and site.source not in self.trusted:
-            self.last = [site.statement]
             self.sources |= {call.source for call in self.current.path}
             if site.statement not in self.sites and not mirrors(site.node, self.trusted):
                 frame = sys._getframe(1)
@@ -97,8 +95,6 @@ class Suspects(Tape):
         """The other statements whose doubtful values led to this value."""
         steps = [step for step in self.own[statement] if np.array_equal(dense(step.value), value)]
         before = ancestors(self.doubtful.intersection(steps), self.doubtful)
-        if any(step.op != "add" for step in before):  # then there is more to suspect than a sum of true terms
-            before = {step for step in before if step.op != "add"}
         read = [(self.sites[statement].source, getattr(node, "id", "")) for node in ast.walk(statement)]
         others = self.makers_of(before) + [self.numbers[key] for key in read if key in self.numbers]
         return [other for other in others if other is not statement]

@@ -115,7 +115,7 @@ class Graph:
         pairs = as_matrix(edges, "edge list") if len(edges) else np.empty((0, 2), int)
         if pairs.shape[1] != 2 or pairs.dtype.kind not in "iu":
             raise HogeError(
-                f"Edges must be whole numbers shaped (edges, 2), not {pairs.dtype} {pairs.shape}."
+                f"Edges must be whole numbers shaped (edges, 2), not {pairs.dtype} shaped {pairs.shape}."
             )
         if nodes is None:
             given = [rows for rows in (options.get("ids"), labels, features) if rows is not None]

@@ -51,8 +51,9 @@ def attention(
     shares, softmax_cache = edge_softmax(scores, pattern)
     shares, dropout_cache = dropout(shares, rate, rng)
     out, propagate_cache = propagate_weighted(z, shares, pattern)
-    caches = linear_cache, sum_cache, leaky_cache, softmax_cache, dropout_cache, propagate_cache
-    return out, AttentionCache(*caches)
+    return out, AttentionCache(
+        linear_cache, sum_cache, leaky_cache, softmax_cache, dropout_cache, propagate_cache
+    )
 
 
 def attention_backward(d_out: Array, cache: AttentionCache) -> tuple[Array, Array]:

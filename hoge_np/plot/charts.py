@@ -18,7 +18,9 @@ from hoge_np.training.run import Run
 def training_curves(ax: Axes, run: Run, metric: str = "loss") -> Axes:
     """The "loss", the "accuracy" or the run's own metric at each epoch, with the kept epoch marked."""
     if metric not in ("loss", "accuracy", run.settings.metric):
-        raise HogeError(f"The metric is 'loss', 'accuracy' or the run's own, not {metric!r}.")
+        raise HogeError(
+            f"The metric is 'loss', 'accuracy' or the one that the run was judged by, not {metric!r}."
+        )
     train_loss, validation_loss, accuracy = np.array(run.history).T
     score = accuracy if metric == "accuracy" else np.array(run.scores)
     epochs, colour = np.arange(1, len(accuracy) + 1), colour_of(type(run.model).__name__)

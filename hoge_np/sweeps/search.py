@@ -172,7 +172,9 @@ def checked_budget(budget: int, percentile: float | None, width: int, powers: in
             raise HogeError(f"The percentile must lie between 0 and 100, not {percentile}.")
         budget = round(width * powers * (1 - percentile / 100))
     if not isinstance(budget, (int, np.integer)) or budget < 1:
-        raise HogeError(f"A budget of {budget} is impossible: it must be a whole number, 1 or more.")
+        raise HogeError(
+            f"A budget of {budget} is impossible: every layer needs a whole number of columns, 1 or more."
+        )
     if budget >= width * powers:
         raise HogeError(
             f"A budget of {budget} is impossible: the wide network has only {width * powers} columns a layer "

@@ -16,7 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     size = group.add_mutually_exclusive_group()
     options.add_value(size, "--budget", "N", "columns to keep in a layer", type=int, default=60)
     options.add_value(size, "--percentile", "P", "instead, drop this percentage of the columns", type=float)
-    options.add_value(group, "--powers", "J,J...", "to try", type=options.whole_numbers, default="0,1,2")
+    options.add_value(
+        group, "--powers", "J,J...", "the powers to choose among", type=options.whole_numbers, default="0,1,2"
+    )
     options.add_count(group, "--depth", "layers", 2)
     options.add_count(group, "--width", "columns a power at the start", 200)
     options.add_value(group, "--strength", None, "of group lasso; by default it rises as needed", type=float)

@@ -49,7 +49,9 @@ def numeric_features(table: Table, column: int, role: str, reading: Reading) -> 
     elif (lists := vectors(table.text(column))) is not None:
         features = {f"{name}[{i}]": entries for i, entries in enumerate(lists.T)}
     else:
-        raise HogeError(f"{name!r} in {table.origin} must hold lists of one length, as in training.")
+        raise HogeError(
+            f"{name!r} in {table.origin} must hold lists of numbers of one length, as in training."
+        )
     for values in features.values():
         table.refuse_any(column, np.isinf(values), "must be finite, to be a feature")
     return features

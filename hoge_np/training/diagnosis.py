@@ -54,7 +54,7 @@ class Diagnosis:
             for first, kept in zip(self.start, self.layers, strict=True)
         ]
         tables = ["\n".join(in_columns(rows)) for rows in (curves, layers) if len(rows[0]) > 1]
-        return "\n\n".join([*tables, textwrap.fill(self.advice, 100)])
+        return "\n\n".join([*tables, textwrap.fill(self.advice, 100)]).rstrip()
 
 
 def cell(column: str, *layers: Layer) -> str:

@@ -83,9 +83,16 @@ class Lab:
     def seeds(self, runs: int) -> range:
         return range(self.pick(runs, 2))
 
-    def train(self, graph: Graph, label: Record, model: Model, runs: int, **settings: Any) -> list[Record]:
-        """Seeds 0, 1, … of one model, two of them in quick mode. The settings may include `inspect`."""
-        inspect = settings.pop("inspect", None)
+    def train(
+        self,
+        graph: Graph,
+        label: Record,
+        model: Model,
+        runs: int,
+        inspect: Inspect | None = None,
+        **settings: Any,
+    ) -> list[Record]:
+        """Seeds 0, 1, … of one model, two of them in quick mode."""
         plans = [self.plan(model, graph, seed, **settings) for seed in self.seeds(runs)]
         return numbered(label, self.carry_out(graph, plans, inspect))
 

@@ -45,7 +45,7 @@ def html_report(comparison: Comparison, command: str | None = None) -> str:
     curves, ax = style.figure(1, 1, (4.8, 3.2))  # as wide as its legend
     charts.training_curves(ax, chosen.run)
     style.one_legend(curves)
-    learning = image(curves, f"The loss of {chosen.name} by epoch, in the first run")
+    caption = f"The loss of {chosen.name} by epoch, in the first run"
 
     facts = [f"{graph.n_nodes:,} nodes, {graph.n_edges:,} edges, {graph.n_features:,} features."]
     if np.isfinite(graph.homophily):
@@ -75,7 +75,7 @@ epoch, so its scores run high. The test nodes of a run chose nothing in it.
 <h2>{escape(chosen.name)}, class by class</h2>
 {classes(comparison)}
 <p>Precision and recall are in %, on the test nodes of all the runs together.</p>
-{learning if chosen.run.params else ""}
+{image(curves, caption) if chosen.run.params else ""}
 <h2>How the answers were reached</h2>
 <p>The ± of a gain is a 95% interval, which covers both the spread over runs and the luck of which nodes were tested.
 The answer is yes if the recommended model uses the idea, and the whole interval of its gain lies above 0 against every

@@ -155,7 +155,7 @@ def default_trials(graph: Graph) -> int:
 def attempt(chosen: Plan, bars: dict[int, float], graph: Graph) -> Run | str:
     """Settings that diverge cost one trial, and not the search."""
     try:
-        return carry_out(graph, chosen, hopeless=lambda epoch, best: best < bars.get(epoch, -np.inf))
+        return carry_out(graph, chosen, hopeless=partial(hopeless, bars))
     except Diverged as error:
         return str(error)
 
@@ -174,11 +174,15 @@ def bars(leader: Run | None, chosen: Plan) -> dict[int, float]:
     return found
 
 
+def hopeless(bars: dict[int, float], epoch: int, best: float) -> bool:
+    return best < bars.get(epoch, -np.inf)
+
+
 def outcome(run: Run | str, bars: dict[int, float]) -> dict[str, Any]:
     if isinstance(run, str):
         return {"merit": 0.0, "validation": 0.0, "epochs": 0, "dropped": True, "error": run}
     score, epochs, loss = run.validation_score, len(run.history), run.history[run.best_epoch].validation_loss
-    dropped = epochs < run.settings.epochs and score < bars.get(epochs, -np.inf)
+    dropped = epochs < run.settings.epochs and hopeless(bars, epochs, score)
     return {"merit": merit(run), "validation": score, "loss": loss, "epochs": epochs, "dropped": dropped}
 
 

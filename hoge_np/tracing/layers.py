@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hoge_np.arrays import Array, dense
+from hoge_np.arrays import Array, Matrix, dense
 from hoge_np.errors import HogeError
 from hoge_np.gradcheck import central_difference, complex_step
 from hoge_np.ops import relu, sigmoid, tanh
@@ -63,6 +63,10 @@ class Watcher(Runner):
         self.found: dict[tuple[str, Step], float] = {}
         for kind, step in wanted:
             self.wanted.setdefault(step.tick, []).append((kind, step))
+
+    def given(self, name: str, array: Matrix) -> Matrix:
+        """No copy: the graph may be large, and training ran on these very arrays."""
+        return array
 
     def operate(self, site: Site | None, function: Callable, arguments: tuple, keywords: dict) -> Any:
         self.ticks += 1

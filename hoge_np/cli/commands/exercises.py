@@ -13,6 +13,7 @@ from hoge_np.cli.printing import print_json
 from hoge_np.errors import HogeError
 from hoge_np.exercises import folders, marks, reward
 from hoge_np.exercises.bank import BY_NUMBER, LESSON_OF, choose, find, place_in_course
+from hoge_np.exercises.typesetting import printable
 from hoge_np.files import write_file
 
 HINTS_SEEN = ".hoge-np-hints.json"
@@ -113,11 +114,12 @@ def print_progress(marked: marks.Marked) -> None:
 
 def hint(args: argparse.Namespace) -> None:
     """Give the next of an exercise's three hints. A hidden file in the current folder keeps count."""
-    name, seen = find(args.name, args.bank).name, {}
+    exercise, seen = find(args.name, args.bank), {}
+    name = exercise.name
     with suppress(OSError, ValueError, TypeError, AttributeError):  # missing or damaged: start again
         seen = {key: max(0, int(count)) for key, count in json.loads(Path(HINTS_SEEN).read_bytes()).items()}
     seen[name] = min(3, seen.get(name, 0) + 1)
-    print(f"Hint {seen[name]} of 3: {exercises.hint(name, seen[name], bank=args.bank)}")
+    print(f"Hint {seen[name]} of 3: {printable(exercise.hints[seen[name] - 1])}")
     write_file(HINTS_SEEN, json.dumps(seen), overwrite=True)
 
 

@@ -3,6 +3,7 @@
 The twin's docstring holds the title, the task and, last, three numbered hints.
 """
 
+import dis
 import inspect
 import re
 from collections.abc import Callable
@@ -55,7 +56,7 @@ def value_of(solution: Callable, draw: Callable, **fields: Any) -> Callable:
 
 def called_by(solution: Any) -> tuple:
     """The library's functions that a solution calls, which an answer may call too."""
-    names = dict.fromkeys(re.findall(r"[ (](\w+)\(", inspect.getsource(solution))[1:])
+    names = dict.fromkeys(op.argval for op in dis.get_instructions(solution) if op.opname == "LOAD_GLOBAL")
     found = (solution.__globals__.get(name) for name in names)
     return tuple(x for x in found if getattr(x, "__module__", "").startswith("hoge_np."))
 
